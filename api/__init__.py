@@ -1,0 +1,53 @@
+"""Chinese clinical text to structured data.
+
+import bingli
+
+for entity in bingli.load().tag("否认高血压").entities:
+    print(entity.start, entity.end, entity.label, entity.text)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bingli.corpus.document import Document, Entity
+    from bingli.corpus.errors import BingliError, BingliWarning, InputError, ModelError
+    from bingli.corpus.formats.rows import to_frame
+    from bingli.corpus.reading import read
+    from bingli.corpus.scoring import Report, evaluate
+    from bingli.corpus.tagger import Tagger
+    from bingli.corpus.writing import write
+    from bingli.lexicon.reading import read_lexicon
+    from bingli.lexicon.terms import Lexicon, Term
+    from bingli.pipeline.models import load, train
+
+__version__ = "0.1.0"
+__all__ = [
+    "BingliError", "BingliWarning", "Document", "Entity", "InputError", "Lexicon", "ModelError", "Report", "Tagger",
+    "Term", "evaluate", "load", "read", "read_lexicon", "to_frame", "train", "write",
+]  # fmt: skip
+
+# Each name is imported when it is first used, so that `bingli --help` does not wait for NumPy.
+_HOMES = {
+    "corpus.document": ("Document", "Entity"),
+    "corpus.errors": ("BingliError", "BingliWarning", "InputError", "ModelError"),
+    "corpus.formats.rows": ("to_frame",),
+    "corpus.reading": ("read",),
+    "corpus.scoring": ("Report", "evaluate"),
+    "corpus.tagger": ("Tagger",),
+    "corpus.writing": ("write",),
+    "lexicon.reading": ("read_lexicon",),
+    "lexicon.terms": ("Lexicon", "Term"),
+    "pipeline.models": ("load", "train"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"bingli.{home}"), name))
+        raise AttributeError(f"module 'bingli' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

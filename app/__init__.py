@@ -1,0 +1,1 @@
+"""The interfaces that people use. No domain logic lives here."""

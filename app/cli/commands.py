@@ -1,0 +1,37 @@
+"""The list of commands. Each imports what it needs when it runs, so that `--help` is quick."""
+
+from typing import Annotated
+
+import typer
+
+from .convert import convert
+from .evaluate import evaluate
+from .tag import tag
+from .train import train
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # They would print local variables, and so patient text.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from bingli import __version__
+
+        print(f"bingli {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _bingli(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    """Turn Chinese clinical text into structured data, offline."""
+
+
+for _command in (tag, train, evaluate, convert):
+    app.command()(_command)

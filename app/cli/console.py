@@ -1,0 +1,82 @@
+"""What the command line says on standard error: notes, progress and errors."""
+
+import logging
+import os
+import signal
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ...corpus.errors import BingliError, BingliWarning
+
+_LOG_EVERY_SECONDS = 10
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    say(f"Warning: {message}")
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Turn warnings and errors into single lines."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    log = logging.getLogger("bingli")
+    log.setLevel(logging.INFO)
+    log.addHandler(_Notes())
+    warnings.simplefilter("always", BingliWarning)
+    warnings.showwarning = _show_warning
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # Unwinding removes scratch files.
+    try:
+        yield
+    except BingliError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        say(f"Error: {place}{error.strerror or type(error).__name__}. Check the path, its permissions and the disk.")
+        sys.exit(1)
+    except MemoryError:
+        say("Error: out of memory. Split the input, or use a machine with more.")
+        sys.exit(1)
+    except Exception as error:  # Its message might quote a note, so only its kind and place are shown.
+        say("".join(traceback.format_tb(error.__traceback__)))
+        say(f"Error: bingli itself failed with {type(error).__name__}. Please report the lines above.")
+        sys.exit(70)
+
+
+@contextmanager
+def progress(task: str, unit: str, *, live: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+    """Give a function to tell how much is done, and of how much. A terminal gets a bar, and a log a line at times."""
+    if live and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+        columns = ("{task.description}", BarColumn(), f"{{task.completed:,}} {unit}", TimeElapsedColumn())
+        with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            row = bar.add_task(task, total=None)
+            yield lambda done, planned: bar.update(row, completed=done, total=planned)
+        return
+
+    last = time.monotonic()
+
+    def update(done: int, planned: int | None) -> None:
+        nonlocal last
+        if live and (done == planned or time.monotonic() - last >= _LOG_EVERY_SECONDS):
+            last = time.monotonic()
+            say(f"{task}: {done:,}{f' of {planned:,}' if planned else ''} {unit}")
+
+    yield update

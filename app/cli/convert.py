@@ -1,0 +1,26 @@
+"""`bingli convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .console import say
+from .options import IdColumn, TextColumns, To
+
+
+def convert(
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Notes, annotated or not.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write, or for brat a new folder.")],
+    to: To = None,
+    text_column: TextColumns = None,
+    id_column: IdColumn = None,
+) -> None:
+    """Write notes and their annotations in another format."""
+    from ...corpus.formats.tables import Columns
+    from ...corpus.reading import protect, stream
+    from ...corpus.writing import write
+
+    protect(output, inputs)
+    write(stream(inputs, Columns(tuple(text_column or ()), id_column), entities=True), output, to=to)
+    say(f"Wrote {output}.")

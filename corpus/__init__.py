@@ -1,0 +1,1 @@
+"""Documents, their file formats, scoring and the model container."""

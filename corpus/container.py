@@ -1,0 +1,101 @@
+"""The `.bingli` file: a zip of a JSON manifest, JSON parts and NumPy arrays, with a checksum of each."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from .errors import ModelError
+from .files import atomic, open_zip
+
+FORMAT_VERSION = 1
+_MANIFEST, _SUMS = "manifest.json", "SHA256SUMS"
+
+
+@dataclass(frozen=True)
+class Container:
+    manifest: Mapping[str, Any]
+    """Holds `kind` and `labels`, and whatever settings and training summary that kind has."""
+    parts: Mapping[str, Any]
+    """Arrays under names that end in `.npy`, and JSON values under the others."""
+
+    @property
+    def labels(self) -> list[str]:
+        labels = strings(self.manifest["labels"], "labels")
+        require(len(set(labels)) == len(labels), "labels")
+        return labels
+
+    def array(self, name: str, kind: type[np.generic], *shape: int | None) -> np.ndarray:
+        """A part, checked to be finite numbers of that kind and shape. `None` admits any length."""
+        array = self.parts[name]
+        fits = array.ndim == len(shape) and all(n in (None, size) for n, size in zip(shape, array.shape, strict=True))
+        require(fits and np.issubdtype(array.dtype, kind) and bool(np.isfinite(array).all()), name)
+        return array
+
+
+def require(condition: bool, what: str) -> None:
+    """Check a part of a model while `opened` is reading it."""
+    if not condition:
+        raise ValueError(what)
+
+
+def strings(value: Any, what: str) -> list[str]:
+    require(isinstance(value, list) and set(map(type, value)) <= {str}, what)
+    return value
+
+
+def _sums(members: Mapping[str, bytes]) -> bytes:
+    return "".join(f"{hashlib.sha256(members[name]).hexdigest()}  {name}\n" for name in sorted(members)).encode()
+
+
+def _encode(name: str, part: Any) -> bytes:
+    if not name.endswith(".npy"):
+        return orjson.dumps(part, option=orjson.OPT_INDENT_2 if name == _MANIFEST else None)
+    buffer = io.BytesIO()
+    np.save(buffer, part, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _decode(name: str, data: bytes) -> Any:
+    return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False) if name.endswith(".npy") else orjson.loads(data)
+
+
+def save(container: Container, path: Path) -> None:
+    """Write the file atomically. The same model gives the same bytes."""
+    parts = {_MANIFEST: {"format_version": FORMAT_VERSION, **container.manifest}, **container.parts}
+    members = {name: _encode(name, part) for name, part in parts.items()}
+    with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, data in {**members, _SUMS: _sums(members)}.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Container]:
+    """Read and verify a model. A check that fails inside the block is reported as damage too."""
+    if not path.is_file():
+        raise ModelError(f"{path}: there is no such model file. Check the path, or make one with `bingli train`.")
+    try:
+        with open_zip(path) as archive:
+            members = {name: archive.read(name) for name in archive.namelist()}
+        manifest = orjson.loads(members[_MANIFEST])
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise ModelError(f"{path}: a newer bingli wrote this model. Upgrade bingli to use it.")
+        require(members.pop(_SUMS) == _sums(members), _SUMS)
+        yield Container(manifest, {name: _decode(name, data) for name, data in members.items()})
+    except PermissionError:
+        raise
+    except (
+        *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
+        *(LookupError, TypeError, ValueError, AttributeError, OverflowError),
+    ) as error:
+        raise ModelError(
+            f"{path}: this is not a bingli model, or it was cut short or altered. Copy or train it again."
+        ) from error

@@ -1,0 +1,23 @@
+"""What bingli raises and warns. No message may quote a note: it names the file, the row and the remedy."""
+
+import warnings
+
+
+class BingliError(Exception):
+    """A problem that the user can put right, told in one message."""
+
+
+class InputError(BingliError, ValueError):
+    """Notes, a corpus, a lexicon or a setting that cannot be used as given."""
+
+
+class ModelError(BingliError):
+    """A model file that is missing, damaged or from a newer bingli."""
+
+
+class BingliWarning(UserWarning):
+    """Work went on, but the user should know how. One summary is given for a file, not one for a row."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, BingliWarning, stacklevel=3)

@@ -1,0 +1,104 @@
+"""Opening files to read and to write."""
+
+import codecs
+import io
+import os
+import secrets
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from .errors import InputError
+
+SAMPLE_BYTES = 4 << 20
+MAX_UNZIPPED_BYTES = 2 << 30
+_ENCODINGS = ("utf-8", "gb18030", "utf-16le", "utf-16be")
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with its first bytes put back, since a pipe cannot seek."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _encoding(head: bytes, name: str) -> str:
+    from bs4 import UnicodeDammit
+
+    if len(head) == SAMPLE_BYTES:  # End the sample between two characters, whichever of the encodings it has.
+        head = head[: next((end for end in range(len(head) - 2, 0, -2) if head[end] in b'\0\n ",'), None)]
+    if head in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE):
+        return "utf-16" if head == codecs.BOM_UTF16_LE else "utf-8"
+    guess = UnicodeDammit(head, user_encodings=["utf-8", "gb18030"])
+    if guess.original_encoding not in _ENCODINGS or "\0" in (guess.unicode_markup or "\0"):
+        raise InputError(f"{name}: this is not text in UTF-8, GB18030 or UTF-16. Save it again as UTF-8 text.")
+    return str(guess.original_encoding)
+
+
+def text_lines(stream: IO[bytes], name: str) -> Iterator[str]:
+    """Decode a stream as it is needed. Lines keep their own ends; a byte-order mark is dropped."""
+    head = stream.read(SAMPLE_BYTES)
+    encoding = _encoding(head, name)
+    lines = io.TextIOWrapper(io.BufferedReader(_Rewound(head, stream), 1 << 16), encoding, newline="")
+    try:
+        if first := lines.readline().lstrip("\ufeff"):
+            yield first
+        yield from lines
+    except UnicodeError:
+        raise InputError(f"{name}: it starts as {encoding} but goes on as something else. Save it as UTF-8.") from None
+
+
+def file_lines(path: Path) -> Iterator[str]:
+    with path.open("rb") as stream:
+        yield from text_lines(stream, str(path))
+
+
+def open_zip(path: Path) -> zipfile.ZipFile:
+    """Open a workbook, Word file or model, unless it would expand beyond reason."""
+    archive = zipfile.ZipFile(path)
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
+        archive.close()
+        raise InputError(f"{path}: it expands to more than {MAX_UNZIPPED_BYTES >> 30} GiB. Split it into parts.")
+    return archive
+
+
+def check_writable(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist. Create it or choose another.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path}: you may not write in {path.parent}. Choose another folder.")
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path}: this is a device or a pipe. Name a file, or leave out -o to use standard output.")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a scratch path for a file or folder, which becomes `path` only if the block succeeds."""
+    check_writable(path)
+    target = path.resolve()
+    scratch = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        yield scratch
+        if target.is_file():
+            shutil.copymode(target, scratch)
+        try:
+            os.replace(scratch, target)
+        except OSError as error:
+            raise InputError(
+                f"{path}: cannot replace it ({error.strerror}). Close it, or choose another name."
+            ) from None
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)

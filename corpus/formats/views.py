@@ -1,0 +1,94 @@
+"""Results for the eye: a self-contained page, and a coloured terminal."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from html import escape
+from typing import TYPE_CHECKING, TextIO
+
+from ..document import Document, Entity
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_COLOURS = ("#ffd2d2", "#ffe8a8", "#c9ebcb", "#c9e0ff", "#e4d3fa", "#c2eeee", "#ffd9b8", "#f7d0ea", "#dfe3b5", "#dcdcdc")
+_USUAL_LABELS = ("疾病和诊断", "症状", "药物", "手术", "影像检查", "实验室检验", "解剖部位")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_PAGE_START = """<!doctype html>
+<html lang="zh-CN"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>病历标注结果</title><style>
+body{display:flex;flex-direction:column;max-width:60rem;margin:0 auto;padding:1.5rem;background:#f5f6f8;color:#1c2430;
+font:16px/2.1 system-ui,"Microsoft YaHei","PingFang SC","Noto Sans CJK SC",sans-serif}
+header{order:-1}h1{font-size:1.4rem;margin:0}h2{font-size:.85rem;color:#566173;margin:0}
+article{background:#fff;border:1px solid #dde1e7;border-radius:8px;padding:.8rem 1.2rem;margin-top:.8rem;
+content-visibility:auto;contain-intrinsic-size:auto 12rem}
+article p{margin:0;white-space:pre-wrap;overflow-wrap:anywhere}
+mark{color:inherit;border-radius:4px;padding:.12em .3em;margin:0 .1em;print-color-adjust:exact}
+mark[data-label]::after{content:attr(data-label);font-size:.62em;color:#48505e;margin-left:.35em}
+</style></head><body>
+"""
+
+
+class _Palette(dict[str, int]):
+    """A colour for each label, in order of meeting. The starter's labels always have the same ones."""
+
+    def __missing__(self, label: str) -> int:
+        usual = label in _USUAL_LABELS
+        others = sum(known not in _USUAL_LABELS for known in self)
+        self[label] = _USUAL_LABELS.index(label) if usual else (len(_USUAL_LABELS) + others) % len(_COLOURS)
+        return self[label]
+
+
+def _pieces(document: Document) -> Iterator[tuple[str, Entity | None]]:
+    """The text before each entity, with that entity, and then the rest."""
+    position = 0
+    for entity in document.entities:
+        yield document.text[position : entity.start], entity
+        position = entity.end
+    yield document.text[position:].rstrip(), None
+
+
+def _title(document: Document) -> str:
+    return " · ".join(filter(None, (document.id, document.column)))
+
+
+def _label(entity: Entity) -> str:
+    return entity.label if entity.confidence is None else f"{entity.label} {entity.confidence:.0%}"
+
+
+def write_page(documents: Iterable[Document], stream: TextIO) -> None:
+    palette, counts, notes = _Palette(), Counter[str](), 0
+    stream.write(_PAGE_START)
+    for document in documents:
+        notes += 1
+        counts.update(entity.label for entity in document.entities)
+        body = "".join(
+            escape(plain)
+            + (f'<mark class="c{palette[e.label]}" data-label="{escape(_label(e))}">{escape(e.text)}</mark>' if e else "")
+            for plain, e in _pieces(document)
+        )
+        stream.write(f"<article><h2>{escape(_title(document))}</h2><p>{body}</p></article>\n")
+    legend = " ".join(f'<mark class="c{palette[label]}">{escape(label)} {n}</mark>' for label, n in counts.most_common())
+    colours = "".join(f".c{index}{{background:{colour}}}" for index, colour in enumerate(_COLOURS))
+    stream.write(
+        f"<header><h1>病历标注结果</h1>共 {notes} 段文本，{counts.total()} 个实体。"
+        f"被否认的症状和疾病（如“无发热”）同样会标出。<br>{legend}</header><style>{colours}</style></body></html>\n"
+    )
+
+
+def show(documents: Iterable[Document], console: "Console") -> None:
+    from rich.text import Text
+
+    def harmless(text: str) -> str:
+        return _CONTROL.sub("", text)
+
+    palette = _Palette()
+    for document in documents:
+        view = Text().append(harmless(_title(document)) + "\n", "bold")
+        for plain, entity in _pieces(document):
+            view.append(harmless(plain))
+            if entity:
+                view.append(harmless(entity.text), f"black on {_COLOURS[palette[entity.label]]}")
+                view.append(f"[{harmless(_label(entity))}]", "dim")
+        console.print(view, end="\n\n", soft_wrap=True)

@@ -1,0 +1,173 @@
+"""Recognise files and folders of notes, annotated or not, and read them as documents."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+
+from .document import Document
+from .errors import InputError, warn
+from .files import check_writable, file_lines, text_lines
+from .formats import columns as tag_columns
+from .formats import records, sheets, standoff, tables
+from .formats.tables import Columns, NoTextColumn
+from .spans import Repairs, settle
+
+STDIN = Path("-")
+_TABLES = (".csv", ".tsv")
+_JSON = (".json", ".jsonl", ".ndjson")
+_TAG_COLUMNS = (".bio", ".bmes", ".bioes", ".conll")
+_IN_FOLDERS = (".txt", ".docx", *_TABLES, *_JSON, *_TAG_COLUMNS, *sheets.WORKBOOK_SUFFIXES)
+_CONVERT_FIRST = (".doc", ".wps", ".rtf", ".pdf", ".html", ".htm", ".xml", ".et", ".zip")
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Everything below a folder but hidden files and Office's lock files, with 2 before 10."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    found = []
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted(found, key=lambda path: (re.sub(r"\d+", lambda run: run[0].zfill(30), path.as_posix()), path))
+
+
+def protect(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work is done, an output that cannot be written or that would replace an input."""
+    check_writable(output)
+    if not output.exists():
+        return
+    for given in inputs:
+        if given == STDIN:
+            clash = os.path.samestat(output.stat(), os.fstat(sys.stdin.fileno()))
+        else:
+            read_too = files_in(given) if given.is_dir() else [standoff.text_beside(given), standoff.annotations_beside(given)]
+            clash = any(path and path.exists() and output.samefile(path) for path in (given, *read_too))
+        if clash:
+            raise InputError(f"{output}: this is also an input, and would be overwritten. Choose another output.")
+
+
+def read(
+    paths: Paths, *, text_columns: str | Sequence[str] = (), id_column: str | None = None, entities: bool = True
+) -> list[Document]:
+    """Read notes or an annotated corpus, in any format of `docs/formats.md`.
+
+    The columns matter for tables and JSON, and only when they cannot be told. With `entities` off, annotations
+    are ignored.
+    """
+    names = (text_columns,) if isinstance(text_columns, str) else tuple(text_columns)
+    return list(stream(as_paths(paths), Columns(names, id_column), entities=entities))
+
+
+def stream(paths: Sequence[Path], columns: Columns, *, entities: bool) -> Iterator[Document]:
+    """As `read`, but a document at a time."""
+    for path in paths:
+        if path != STDIN and not path.exists():
+            raise InputError(f"{path}: there is no such file or folder. Check the path.")
+    total = 0
+    for path in paths:
+        reader = _Reader(columns, entities, several=len(paths) > 1 or path.is_dir())
+        count = 0
+        for document in reader.folder(path) if path.is_dir() else reader.file(path, Path(path.name)):
+            count += 1
+            yield document
+        if not count:
+            problem = f"{_place(path)}: it is empty, or holds no notes. Check that it is the right one."
+            if len(paths) == 1:
+                raise InputError(problem)
+            warn(problem)
+        total += count
+        reader.repairs.report(_place(path))
+    if not total:
+        raise InputError("The inputs hold no notes. Check that they are the right ones.")
+
+
+def _place(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+class _Reader:
+    def __init__(self, columns: Columns, entities: bool, several: bool) -> None:
+        self.columns, self.entities, self.several = columns, entities, several
+        self.repairs = Repairs()
+
+    def folder(self, folder: Path) -> Iterator[Document]:
+        skipped = []
+        for path in files_in(folder):
+            if standoff.text_beside(path) or path.suffix == ".conf":
+                continue
+            count = 0
+            if path.suffix.lower() in _IN_FOLDERS:
+                for document in self.file(path, path.relative_to(folder)):
+                    count += 1
+                    yield document
+            if not count:
+                skipped.append(path)
+        if skipped:
+            kinds = ", ".join(sorted({path.suffix.lower() or "no extension" for path in skipped}))
+            warn(f"{folder}: files skipped as empty or of a kind that bingli does not read: {len(skipped)} ({kinds}).")
+
+    def file(self, path: Path, relative: Path) -> Iterator[Document]:
+        suffix = path.suffix.lower()
+        # A name in another encoding than the system's cannot be written as UTF-8.
+        name = relative.as_posix().removesuffix(relative.suffix).encode(errors="backslashreplace").decode()
+        prefix = f"{name}:" if self.several else ""
+        if path == STDIN:
+            yield from self._text(text_lines(sys.stdin.buffer, _place(path)), path, "1", prefix)
+        elif suffix in sheets.WORKBOOK_SUFFIXES:
+            yield from self._workbook(path, prefix)
+        elif suffix == ".docx":
+            from .formats.word import text_of
+
+            yield Document(name, text_of(path))
+        elif suffix in _CONVERT_FIRST:
+            raise InputError(f"{path}: bingli does not read {suffix} files. Save it as docx, xlsx or plain text.")
+        elif text := standoff.text_beside(path):
+            yield from self.file(text, relative.with_name(text.name))
+        elif spans := standoff.annotations_beside(path):
+            document = Document(name.removesuffix(".txtoriginal"), "".join(file_lines(path)))
+            found = standoff.read(spans) if self.entities else ()
+            yield document.with_entities(settle(document.text, found, self.repairs, str(spans)))
+        elif suffix == ".ann":
+            raise InputError(f"{path}: its text, {path.stem}.txt, is not beside it. Copy that file too.")
+        else:
+            yield from self._text(file_lines(path), path, name, prefix)
+
+    def _text(self, rest: Iterator[str], path: Path, name: str, prefix: str) -> Iterator[Document]:
+        suffix, place = path.suffix.lower(), _place(path)
+        head = list(islice(rest, 50))
+        lines = chain(head, rest)
+        if suffix in _JSON or (suffix not in _TABLES and _JSON_START.match("".join(line[:99] for line in head))):
+            yield from records.documents(lines, place, self.columns, prefix, self.repairs if self.entities else None)
+        elif suffix in _TAG_COLUMNS or (suffix != ".csv" and tag_columns.looks_like(head)):
+            yield from tag_columns.documents(lines, place, prefix, self.repairs if self.entities else Repairs())
+        elif suffix in _TABLES or tables.looks_like(head, self.columns):
+            yield from tables.notes(sheets.delimited(lines, place, self.columns.is_heading), self.columns, prefix)
+        elif (text := "".join(lines)).strip() or self.several:
+            yield Document(name, text)
+
+    def _workbook(self, path: Path, prefix: str) -> Iterator[Document]:
+        problems = []
+        used = False
+        for sheet in sheets.workbook(path):
+            try:
+                yield from tables.notes(sheet, self.columns, f"{prefix}{sheet.name}:" if sheet.name else prefix)
+                used = True
+            except NoTextColumn as problem:
+                problems.append((sheet.name, problem))
+        if problems and not used:
+            raise problems[0][1]
+        if problems:
+            warn(f"{path}: skipped these sheets, which have no text column: {', '.join(n for n, _ in problems)}.")

@@ -1,0 +1,109 @@
+"""The protocol that every tagger follows, and the batching that they share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Protocol, TypeVar, runtime_checkable
+
+from . import container
+from .document import Document, Entity
+from .provenance import Provenance
+from .sentences import windows
+
+BATCH_CHARACTERS = 8_000
+"""Small enough for a batch's arrays to stay in the processor's cache."""
+WINDOW_CHARACTERS = 50_000
+"""A longer note is tagged in windows, which bounds working memory."""
+
+_Note = TypeVar("_Note", bound=str | Document)
+
+
+@runtime_checkable
+class Tagger(Protocol):
+    @property
+    def labels(self) -> tuple[str, ...]: ...
+
+    @property
+    def provenance(self) -> Provenance: ...
+
+    def tag(self, text: str | Document, *, confidence: bool = False) -> Document: ...
+
+    def tag_many(self, texts: Iterable[str | Document], *, confidence: bool = False) -> Iterator[Document]: ...
+
+    def save(self, path: str | PathLike[str]) -> None: ...
+
+
+def batches(notes: Iterable[_Note], characters: int) -> Iterator[list[_Note]]:
+    """Group notes, in order, into lists of about that many characters."""
+    batch: list[_Note] = []
+    size = 0
+    for note in notes:
+        batch.append(note)
+        size += len(_text(note)) + 1
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+class BaseTagger(ABC):
+    """Makes a `Tagger` of a class that can find the entities of a list of texts."""
+
+    kind: str
+    """Tells which class opens a model file."""
+
+    def __init__(self, labels: Iterable[str], provenance: Provenance) -> None:
+        self.labels, self.provenance = tuple(labels), provenance
+
+    @abstractmethod
+    def parts(self) -> Mapping[str, Any]:
+        """What the model file holds for this kind of tagger."""
+
+    @abstractmethod
+    def find(self, texts: Sequence[str], confidence: bool) -> list[tuple[Entity, ...]]:
+        """The entities of each text. They must not depend on the other texts."""
+
+    def tag(self, text: str | Document, *, confidence: bool = False) -> Document:
+        """Tag one note. A `Document` keeps its id."""
+        return _tagged(text, self._find_in_any_length([_text(text)], confidence)[0])
+
+    def tag_many(self, texts: Iterable[str | Document], *, confidence: bool = False) -> Iterator[Document]:
+        """Tag notes lazily and in order."""
+        if isinstance(texts, str):
+            raise TypeError("tag_many takes several notes. Call tag for one.")
+        for batch in batches(texts, BATCH_CHARACTERS):
+            yield from map(_tagged, batch, self._find_in_any_length(list(map(_text, batch)), confidence))
+
+    def to_container(self) -> container.Container:
+        record = self.provenance
+        manifest = {"kind": self.kind, "labels": self.labels, "settings": record.settings, "training": record.summary}
+        return container.Container(manifest, {**record.parts(), **self.parts()})
+
+    def save(self, path: str | PathLike[str]) -> None:
+        container.save(self.to_container(), Path(path))
+
+    def _find_in_any_length(self, texts: list[str], confidence: bool) -> list[tuple[Entity, ...]]:
+        if max(map(len, texts)) <= WINDOW_CHARACTERS:
+            return self.find(texts, confidence)
+        return [
+            tuple(
+                Entity(first + offset, last + offset, *rest)
+                for offset, end in windows(text, WINDOW_CHARACTERS)
+                for first, last, *rest in self.find([text[offset:end]], confidence)[0]
+            )
+            for text in texts
+        ]
+
+
+def _text(note: str | Document) -> str:
+    if isinstance(note, str):
+        return note
+    if isinstance(note, Document):
+        return note.text
+    raise TypeError(f"A note is a str or a Document, not {type(note).__name__}. In pandas, use column.fillna('').")
+
+
+def _tagged(note: str | Document, entities: tuple[Entity, ...]) -> Document:
+    return Document("", note, entities) if isinstance(note, str) else note.with_entities(entities)

@@ -1,0 +1,1 @@
+"""The linear-chain CRF: decoding, training and the tagger."""

@@ -1,0 +1,27 @@
+"""The choices that shape a CRF's training."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..corpus.schemes import Scheme
+from ..features.templates import DEFAULT_GROUPS, Group
+
+Progress = Callable[[int, int], None]
+"""Told the steps done and the steps planned."""
+
+
+class Trainer(StrEnum):
+    FAST = "fast"
+    CRFSUITE = "crfsuite"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    trainer: Trainer = Trainer.FAST
+    features: tuple[Group, ...] = DEFAULT_GROUPS
+    scheme: Scheme = Scheme.BMES
+    epochs: int | None = None
+    """Passes over the notes, or CRFsuite's iterations. Each trainer has its own default."""
+    seed: int = 0
+    private: bool = True

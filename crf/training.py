@@ -1,0 +1,103 @@
+"""Labelled notes to a CRF tagger, with either trainer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from ..corpus.document import Document
+from ..corpus.errors import InputError, warn
+from ..corpus.provenance import Provenance
+from ..corpus.schemes import Scheme
+from ..corpus.scoring import evaluate
+from ..features.encoder import Encoder
+from ..features.fitting import Inheritance, fit
+from ..features.templates import Group, grams_of
+from ..features.vocabulary import Vocabulary
+from ..lexicon.terms import Lexicon
+from . import fast
+from .lattice import MAX_LABELS, Lattice
+from .model import Weights
+from .settings import Progress, Settings, Trainer
+from .tagger import CrfTagger
+
+NEGLIGIBLE = 0.1
+"""The fast trainer drops a key whose weights are all smaller than this."""
+STEP = 1 / 32
+"""It rounds the rest to this, which is finer than the noise of training and makes the file a fifth of the size."""
+
+
+def train_crf(
+    documents: Sequence[Document],
+    lexicon: Lexicon,
+    settings: Settings,
+    *,
+    dev: Sequence[Document] = (),
+    earlier: CrfTagger | None = None,
+    progress: Progress = lambda done, planned: None,
+) -> CrfTagger:
+    """With `earlier`, training goes on from that model, and keeps its labels, feature groups and scheme."""
+    if settings.trainer != Trainer.FAST and (dev or earlier):
+        raise InputError("CRFsuite can neither stop early nor start from a model. Use the fast trainer for that.")
+    labels = _labels(documents, earlier)
+    grams, inheritance = grams_of(settings.features), None
+    if earlier:
+        inherited = earlier.provenance.settings
+        settings = replace(settings, features=tuple(inherited["features"]), scheme=Scheme(inherited["scheme"]))
+        grams, inheritance = earlier.encoder.vocabulary.grams, Inheritance(earlier.encoder, earlier.provenance.notes)
+    if len(lexicon) and Group.DICTIONARY not in settings.features:
+        warn("The dictionary features are off, so the lexicon's hints are not used.")
+    lattice = Lattice(labels)
+    encoder, encoded = fit(documents, labels, grams, lexicon, private=settings.private, earlier=inheritance)
+
+    if settings.trainer == Trainer.CRFSUITE:
+        from . import crfsuite
+
+        weights, epochs = crfsuite.fit(encoded, lattice, encoder.vocabulary.rows, settings, progress)
+        useful = weights.states.any(axis=1)
+    else:
+        start = _start(encoder.vocabulary, len(lattice.places), earlier)
+        weights, epochs = fast.fit(encoded, lattice, start, settings, progress, _scorer(labels, encoder, dev))
+        useful = (np.abs(weights.states) >= NEGLIGIBLE).any(axis=1)
+
+    vocabulary, old_rows = encoder.vocabulary.keeping(useful)
+    states = weights.states[old_rows]
+    if settings.trainer == Trainer.FAST:
+        states = (np.round(states / STEP) * STEP + 0).astype(np.float16)
+    provenance = Provenance.of(documents, asdict(settings), epochs=epochs, lexicon_terms=len(lexicon))
+    if earlier:
+        provenance = provenance.after(earlier.provenance)
+    return CrfTagger(labels, replace(encoder, vocabulary=vocabulary), Weights(states, weights.transitions), provenance)
+
+
+def _labels(documents: Sequence[Document], earlier: CrfTagger | None) -> tuple[str, ...]:
+    found = sorted({entity.label for document in documents for entity in document.entities if entity.text.strip()})
+    if not found:
+        raise InputError("The training notes have no entities. Give an annotated corpus.")
+    if earlier and not set(found) & set(earlier.labels):
+        raise InputError(
+            f"The notes share no label with the earlier model ({', '.join(earlier.labels)}). "
+            "Rename their labels, or train from nothing."
+        )
+    labels = tuple(dict.fromkeys([*(earlier.labels if earlier else ()), *found]))
+    if len(labels) > MAX_LABELS:
+        raise InputError(f"The notes have {len(labels):,} labels, and a CRF takes {MAX_LABELS}. Merge some.")
+    return labels
+
+
+def _start(vocabulary: Vocabulary, columns: int, earlier: CrfTagger | None) -> Weights:
+    start = Weights(np.zeros((vocabulary.rows, columns), np.float32), np.zeros((columns, columns), np.float32))
+    if earlier:
+        old, known = earlier.weights, earlier.encoder.vocabulary
+        width = len(old.transitions)
+        start.transitions[:width, :width] = old.transitions
+        for gram, keys in enumerate(known.keys):
+            rows = vocabulary.rows_of(gram)[np.searchsorted(vocabulary.keys[gram], keys)]
+            start.states[rows, :width] = old.states[known.rows_of(gram)]
+    return start
+
+
+def _scorer(labels: Sequence[str], encoder: Encoder, dev: Sequence[Document]) -> Callable[[Weights], float] | None:
+    if not dev:
+        return None
+    return lambda weights: evaluate(CrfTagger(labels, encoder, weights, Provenance()), dev).f1

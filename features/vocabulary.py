@@ -1,0 +1,103 @@
+"""The keys that a model knows, and the rows of weights that they select."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..corpus.compiled import inlined, kernel
+from ..lexicon.hashing import bits_for, empty_slots, slot_of
+from .templates import MAX_OFFSETS, REACH, Channel, Gram
+
+UNKNOWN_ROWS = MAX_OFFSETS
+"""The first rows of the weights are zeros: every unknown key selects them."""
+
+
+def _parts(gram: Gram) -> list[tuple[int, int]]:
+    return [*gram.parts, (Channel.NOTHING, 0), (Channel.NOTHING, 0)][:3]
+
+
+def keys_of(gram: Gram, channels: np.ndarray) -> np.ndarray:
+    """The gram's key at each cell but the last few, where it would run off the end."""
+    keys = np.empty(channels.shape[1] - REACH + 1, np.int64)
+    _pack(keys, channels, np.array(_parts(gram), np.int64))
+    return keys
+
+
+class Vocabulary:
+    """Each key owns consecutive rows, one for each offset of its gram, so one look-up serves them all."""
+
+    def __init__(self, grams: Sequence[Gram], keys: Sequence[np.ndarray]) -> None:
+        """`keys` holds the sorted, distinct keys of each gram."""
+        self.grams, self.keys = tuple(grams), tuple(keys)
+        sizes = [len(known) * len(gram.offsets) for gram, known in zip(grams, keys, strict=True)]
+        self._first_rows = np.cumsum([UNKNOWN_ROWS, *sizes])
+        self.rows = int(self._first_rows[-1])
+
+        bits = [bits_for(len(known)) for known in keys]
+        first_slots = np.cumsum([0, *(1 << size for size in bits)])
+        self._slots = empty_slots(first_slots[-1])
+        self._tables = np.column_stack((first_slots[:-1], bits))
+        for index, known in enumerate(keys):
+            _insert(self._slots, *self._tables[index], known, self.rows_of(index)[:, 0].copy())
+        self._parts = np.array([_parts(gram) for gram in grams], np.int64)
+        self._templates = np.array(
+            [(index, *place) for index, gram in enumerate(grams) for place in enumerate(gram.offsets)], np.int64
+        )
+
+    def rows_of(self, gram: int) -> np.ndarray:
+        """(key, offset) row numbers of one gram."""
+        return np.arange(*self._first_rows[gram : gram + 2]).reshape(-1, len(self.grams[gram].offsets))
+
+    def look_up(self, channels: np.ndarray) -> np.ndarray:
+        """(template, cell) row numbers. They mean something only at the cells of lines."""
+        return _look_up(channels, self._parts, self._tables, self._slots, self._templates)
+
+    def keeping(self, useful: np.ndarray) -> tuple["Vocabulary", np.ndarray]:
+        """Drop the keys that have no useful row. Also give the old number of each new row."""
+        rows = [self.rows_of(index) for index in range(len(self.grams))]
+        kept = [useful[owned].any(axis=1) for owned in rows]
+        smaller = Vocabulary(self.grams, [known[keep] for known, keep in zip(self.keys, kept, strict=True)])
+        old_rows = [owned[keep].ravel() for owned, keep in zip(rows, kept, strict=True)]
+        return smaller, np.concatenate([np.arange(UNKNOWN_ROWS), *old_rows])
+
+
+@kernel
+def _insert(slots: np.ndarray, first: int, bits: int, keys: np.ndarray, rows: np.ndarray) -> None:
+    for index in range(len(keys)):
+        slot = slot_of(slots, first, bits, keys[index])
+        slots[slot, 0], slots[slot, 1] = keys[index], rows[index]
+
+
+@kernel
+def _pack(keys: np.ndarray, channels: np.ndarray, parts: np.ndarray) -> None:
+    """Three values of 21 bits, which is what a code point needs, make a key with no collisions."""
+    low = channels[parts[0, 0]][parts[0, 1] :]
+    middle = channels[parts[1, 0]][parts[1, 1] :]
+    high = channels[parts[2, 0]][parts[2, 1] :]
+    for cell in range(len(keys)):
+        keys[cell] = np.int64(low[cell]) | np.int64(middle[cell]) << 21 | np.int64(high[cell]) << 42
+
+
+@inlined
+def _shift(rows: np.ndarray, first_rows: np.ndarray, place: int) -> None:
+    for cell in range(len(rows)):
+        rows[cell] = first_rows[cell] + place
+
+
+@kernel
+def _look_up(
+    channels: np.ndarray, parts: np.ndarray, tables: np.ndarray, slots: np.ndarray, templates: np.ndarray
+) -> np.ndarray:
+    cells = channels.shape[1]
+    rows = np.empty((len(templates), cells), np.int32)
+    keys = np.empty(cells - REACH + 1, np.int64)
+    first_rows = np.zeros(cells, np.int32)
+    for template in range(len(templates)):
+        gram, place, offset = templates[template, 0], templates[template, 1], templates[template, 2]
+        if place == 0:
+            _pack(keys, channels, parts[gram])
+            first, bits = tables[gram, 0], tables[gram, 1]
+            for cell in range(len(keys)):
+                first_rows[cell] = slots[slot_of(slots, first, bits, keys[cell]), 1]
+        _shift(rows[template][REACH : cells - REACH], first_rows[REACH + offset :], place)
+    return rows

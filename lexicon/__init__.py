@@ -1,0 +1,1 @@
+"""Term lists, matching them in text, and tagging with them."""

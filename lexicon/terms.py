@@ -1,0 +1,86 @@
+"""Terms and lexicons."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from ..corpus.container import require, strings
+from ..corpus.errors import InputError
+from ..corpus.folding import as_keys
+
+MAX_TERM_LENGTH = 200
+MAX_TERMS = 2_000_000
+_BARE_NUMBER = re.compile(r"[\d\s.,:/%+\-]*")
+
+
+class Action(StrEnum):
+    HINT = "hint"
+    FORCE = "force"
+    BLOCK = "block"
+
+
+class Term(NamedTuple):
+    """A row of a lexicon. What the row leaves out is the empty string."""
+
+    term: str
+    label: str = ""
+    preferred: str = ""
+    code: str = ""
+    action: str = ""
+    source: str = ""
+
+
+class Lexicon:
+    """Terms by their folded form.
+
+    A bare number is not a term and is left out. Of two rows for one term the later wins, unless it has neither
+    a label nor an action.
+    """
+
+    def __init__(self, terms: Iterable[Term | str] = ()) -> None:
+        rows = [Term(term) if isinstance(term, str) else term for term in terms]
+        if len(rows) > MAX_TERMS:
+            raise InputError(f"A lexicon holds at most {MAX_TERMS:,} terms, and this one has {len(rows):,}.")
+        self.by_key: dict[str, Term] = {}
+        for key, row in zip(as_keys(row.term for row in rows), rows, strict=True):
+            if fault := fault_in(row):
+                raise InputError(f"A term cannot be used: {fault}.")
+            if is_term(key) and (row.label or row.action or key not in self.by_key):
+                self.by_key[key] = row
+
+    def __len__(self) -> int:
+        return len(self.by_key)
+
+    def __iter__(self) -> Iterator[Term]:
+        return iter(self.by_key.values())
+
+    def forcing(self) -> "Lexicon":
+        """The forced and blocked terms, where a labelled term with no action counts as forced."""
+        rows = (row._replace(action=Action.FORCE.value) if row.label and not row.action else row for row in self)
+        return Lexicon(row for row in rows if row.action in (Action.FORCE, Action.BLOCK))
+
+    def to_columns(self) -> dict[str, list[str]]:
+        return {name: [row[index] for row in self] for index, name in enumerate(Term._fields)}
+
+    @classmethod
+    def from_columns(cls, columns: Any) -> "Lexicon":
+        require(isinstance(columns, dict), "lexicon")
+        return cls(map(Term._make, zip(*(strings(columns[name], name) for name in Term._fields), strict=True)))
+
+
+_ACTIONS = {"", *(action.value for action in Action)}
+
+
+def is_term(key: str) -> bool:
+    return len(key) <= MAX_TERM_LENGTH and not _BARE_NUMBER.fullmatch(key)
+
+
+def fault_in(row: Term) -> str | None:
+    if len(row.term) > MAX_TERM_LENGTH:
+        return f"it is longer than {MAX_TERM_LENGTH} characters; give one term a row"
+    if row.action not in _ACTIONS:
+        return "its action must be hint, force, block or empty"
+    if row.action == "force" and not row.label:
+        return "it is forced but has no label; give it one"
+    return None

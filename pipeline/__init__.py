@@ -1,0 +1,1 @@
+"""Whole jobs: loading and training any model, and tagging files."""

@@ -1,0 +1,61 @@
+"""Tag a stream of notes of any size, in this process or in several."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from ..corpus.document import Document
+from ..corpus.tagger import BaseTagger, batches
+
+CHUNK_CHARACTERS = 200_000
+LARGE_CHUNKS = 40
+"""An input of fewer chunks than this is done about as soon as workers could start."""
+MOST_JOBS = 8
+"""By default. More workers than this only wait for the one process that reads and writes."""
+
+_Result = TypeVar("_Result")
+_Note = tuple[str, str, str | None]
+
+
+@dataclass
+class Job(Generic[_Result]):
+    """What to do with a chunk of notes. It names its files, so that each worker opens them for itself."""
+
+    model: Path | None
+    lexicons: tuple[Path, ...]
+    confidence: bool
+    finish: Callable[[Iterator[Document]], _Result]
+    """Turns tagged notes into whatever is cheapest to send back, such as the bytes to write."""
+
+    @cached_property
+    def tagger(self) -> BaseTagger:
+        from .models import load
+
+        return load(self.model, lexicon=self.lexicons)
+
+    def __call__(self, notes: list[_Note]) -> tuple[int, _Result]:
+        documents = (Document(name, text, (), column) for name, text, column in notes)
+        return len(notes), self.finish(self.tagger.tag_many(documents, confidence=self.confidence))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run(job: Job[_Result], notes: Iterable[Document], jobs: int | None) -> Iterator[tuple[int, _Result]]:
+    """The number of notes and the job's result for each chunk, in order. With no `jobs`, only a large input is shared out."""
+    # Plain tuples cross to a worker several times faster than documents do.
+    chunks = ([(note.id, note.text, note.column) for note in chunk] for chunk in batches(notes, CHUNK_CHARACTERS))
+    enough = jobs or LARGE_CHUNKS
+    head = list(islice(chunks, enough))
+    if jobs is None:
+        jobs = min(usable_cores(), MOST_JOBS) if len(head) == enough else 1
+    if min(jobs, len(head)) <= 1:
+        return map(job, chain(head, chunks))
+    from .workers import parallel_map
+
+    return parallel_map(job, chain(head, chunks), min(jobs, len(head)))

@@ -1,0 +1,57 @@
+"""From files of notes to a file of results."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..corpus import reading, writing
+from ..corpus.document import Document, Entity
+from ..corpus.files import atomic
+from ..corpus.formats.tables import Columns
+from .jobs import Job, run
+
+_Result = TypeVar("_Result")
+
+
+def _as_json_lines(documents: Iterator[Document]) -> bytes:
+    return b"".join(writing.json_lines(documents))
+
+
+def _as_tuples(documents: Iterator[Document]) -> list[tuple[Any, ...]]:
+    return [(note.id, note.text, list(map(tuple, note.entities)), note.column) for note in documents]
+
+
+@dataclass
+class Tagging:
+    inputs: Sequence[Path]
+    columns: Columns
+    model: Path | None = None
+    lexicons: Sequence[Path] = ()
+    confidence: bool = False
+    jobs: int | None = None
+    progress: Callable[[int], None] = lambda notes: None
+    done: int = 0
+
+    def _results(self, finish: Callable[[Iterator[Document]], _Result]) -> Iterator[_Result]:
+        notes = reading.stream(self.inputs, self.columns, entities=False)
+        for count, result in run(Job(self.model, tuple(self.lexicons), self.confidence, finish), notes, self.jobs):
+            self.done += count
+            self.progress(self.done)
+            yield result
+
+    def json_lines(self) -> Iterator[bytes]:
+        return self._results(_as_json_lines)
+
+    def documents(self) -> Iterator[Document]:
+        for name, text, entities, column in chain.from_iterable(self._results(_as_tuples)):
+            yield Document(name, text, tuple(map(Entity._make, entities)), column)
+
+    def write(self, output: Path, to: str | None = None) -> None:
+        reading.protect(output, [*self.inputs, *self.lexicons, *filter(None, [self.model])])
+        if writing.Format.of(output, to) == writing.Format.JSONL:
+            with atomic(output) as scratch:
+                writing.write_bytes(self.json_lines(), scratch)
+        else:
+            writing.write(self.documents(), output, to=to)

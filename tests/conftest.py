@@ -1,0 +1,100 @@
+import hashlib
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parents[1]
+
+# numba notices a change only in a kernel's own file, not in those it inlines, so the cache is keyed by all of them.
+_kernels = [path.read_bytes() for path in sorted(ROOT.glob("*/*.py"))]
+_digest = hashlib.sha256(b"".join(text for text in _kernels if b"@kernel" in text or b"@in" in text)).hexdigest()[:16]
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(tempfile.gettempdir(), f"bingli-kernels-{_digest}")))
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+WORDS = {
+    "疾病": ["高血压", "2型糖尿病", "冠心病", "急性阑尾炎", "肺炎", "胃癌", "乙肝"],
+    "症状": ["发热", "咳嗽", "头痛", "恶心", "腹胀", "痒", "胸闷"],
+    "药物": ["阿司匹林", "二甲双胍", "头孢呋辛", "VitC", "胰岛素"],
+}
+FRAMES = [
+    ("患者因", "症状", "3天入院。"),
+    ("否认", "疾病", "病史，"),
+    ("给予", "药物", "治疗。"),
+    ("无", "症状", "，"),
+    ("诊断为", "疾病", "。\n"),
+    ("", "症状", "较前好转；"),
+]
+
+
+def make_notes(count, seed=0):
+    from bingli import Document, Entity
+
+    chance = random.Random(seed)
+    notes = []
+    for number in range(count):
+        text, entities = "", []
+        for before, label, after in chance.choices(FRAMES, k=6):
+            word = chance.choice(WORDS[label])
+            entities.append(Entity(len(text + before), len(text + before + word), label, word))
+            text += before + word + after
+        notes.append(Document(f"{seed}-{number}", text, tuple(entities)))
+    return notes
+
+
+@pytest.fixture(scope="session")
+def notes():
+    return make_notes(60)
+
+
+@pytest.fixture(scope="session")
+def held_out():
+    return make_notes(20, seed=1)
+
+
+@pytest.fixture(scope="session")
+def crf(notes):
+    import bingli
+
+    return bingli.train(notes)
+
+
+@pytest.fixture(scope="session")
+def model(crf, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "模型.bingli"
+    crf.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("BINGLI_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the evaluation corpora are not here")
+    return folder
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def run(*arguments, stdin=b"", env=None):
+        command = [sys.executable, "-m", "bingli", *map(str, arguments)]
+        environment = {**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})}
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=tmp_path, env=environment, timeout=300)
+        done.stderr = done.stderr.decode()
+        return done
+
+    return run
