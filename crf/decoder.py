@@ -1,9 +1,11 @@
 """Emission scores to entities, for any tagger that has a CRF on top."""
 
 from collections.abc import Sequence
+from itertools import pairwise, repeat
 
 import numpy as np
 
+from ..corpus.compiled import kernel
 from ..corpus.document import Entity
 from .forward_backward import span_probabilities, tag_marginals
 from .lattice import Lattice
@@ -35,16 +37,24 @@ class Decoder:
             chances = span_probabilities(scores, lines, self._moves, spans).round(CONFIDENCE_DIGITS).tolist()
         else:
             chances = [None] * len(spans)
-        labels, new = self.lattice.labels, tuple.__new__  # Entity(...) would add a Python call to each.
-        homes = lines.tolist()
-        found: list[list[Entity]] = [[] for _ in texts]
-        current = -1
-        for line, start, end, label, chance in zip(*spans.T.tolist(), chances, strict=True):
-            if line != current:
-                current = line
-                _, _, index, shift = homes[line]
-                text, add = texts[index], found[index].append
-            start += shift
-            end += shift
-            add(new(Entity, (start, end, labels[label], text[start:end], chance)))
-        return list(map(tuple, found))
+        numbers, bounds = _located(spans, lines, len(texts))
+        starts, ends, labels, homes = numbers.tolist()
+        names = self.lattice.labels
+        mentions = [texts[home][start:end] for home, start, end in zip(homes, starts, ends, strict=True)]
+        fields = zip(starts, ends, [names[label] for label in labels], mentions, chances, strict=True)
+        found = tuple(map(tuple.__new__, repeat(Entity), fields))  # Entity(...) would add a Python call to each.
+        return [found[first:stop] for first, stop in pairwise(bounds.tolist())]
+
+
+@kernel
+def _located(spans: np.ndarray, lines: np.ndarray, texts: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of starts, ends, labels and texts for the spans, and where each text's spans begin."""
+    numbers, bounds = np.empty((4, len(spans)), np.int64), np.zeros(texts + 1, np.int64)
+    for index in range(len(spans)):
+        home, shift = lines[spans[index, 0], 2], lines[spans[index, 0], 3]
+        numbers[0, index], numbers[1, index] = spans[index, 1] + shift, spans[index, 2] + shift
+        numbers[2, index], numbers[3, index] = spans[index, 3], home
+        bounds[home + 1] += 1
+    for home in range(texts):
+        bounds[home + 1] += bounds[home]
+    return numbers, bounds

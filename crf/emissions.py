@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..corpus.compiled import inlined, kernel
-from .lanes import LANES, load, spread, store
+from .lanes import LANES, add_bytes, load, no_counts, spread, store, store_counts
 
 
 @inlined
@@ -33,3 +33,28 @@ def emissions(weights: np.ndarray, rows: np.ndarray, lines: np.ndarray) -> np.nd
         for cell in range(lines[line, 0], lines[line, 1]):
             sum_rows(scores, cell, weights, rows, cell)
     return scores
+
+
+@kernel
+def byte_emissions(weights: np.ndarray, step: float, rows: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """As `emissions`, for int8 weights that count in steps. Far more of them fit in the processor's cache."""
+    scores = np.empty((rows.shape[1], weights.shape[1]), np.float32)
+    if weights.shape[1] == 4 * LANES:  # A constant row size spares a multiplication for each row read.
+        _sum_bytes(scores, weights, step, rows, lines, 4 * LANES)
+    else:
+        _sum_bytes(scores, weights, step, rows, lines, weights.shape[1])
+    return scores
+
+
+@inlined
+def _sum_bytes(scores: np.ndarray, weights: np.ndarray, step: float, rows: np.ndarray, lines: np.ndarray, tags: int) -> None:
+    for line in range(len(lines)):
+        # Two cells at a time. The last may lie in the gap after the line, whose rows are as valid as any.
+        for cell in range(lines[line, 0], lines[line, 1], 2):
+            for part in range(0, tags, 4 * LANES):
+                one = two = no_counts()
+                for template in range(len(rows)):
+                    one = add_bytes(one, weights, rows[template, np.uint64(cell)] * tags + part)
+                    two = add_bytes(two, weights, rows[template, np.uint64(cell + 1)] * tags + part)
+                store_counts(scores, cell * tags + part, one, step)
+                store_counts(scores, (cell + 1) * tags + part, two, step)

@@ -2,7 +2,7 @@
 
 numba leaves short loops over tags scalar, which costs the CRF five times its speed. These intrinsics emit LLVM's
 portable vector operations, which become AVX, SSE or NEON as the processor allows. Nothing is reordered or fused,
-so sums are the same on each. An index counts from the start of a C-contiguous float32 array, whatever its shape.
+so sums are the same on each. An index counts from the start of a C-contiguous array, whatever its shape.
 """
 
 import operator
@@ -17,26 +17,26 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 8
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+_BYTES, _SHORTS = (ir.VectorType(ir.IntType(bits), 4 * LANES) for bits in (8, 16))
 _Emit = Callable[..., Any]
 
 
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+class _VectorType(types.Type):
+    pass
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
+_lanes, _counts = _VectorType("Lanes"), _VectorType("Counts")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _FLOATS)
+        super().__init__(manager, kind, _FLOATS if kind == _lanes else _SHORTS)
 
 
-_lanes = _LanesType()
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Any = _FLOATS) -> Any:
     data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), _FLOATS.as_pointer())
+    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
 
 
 def _is_floats(array: Any) -> bool:
@@ -57,6 +57,37 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
 
     return (types.void(array, types.intp, _lanes), emit) if _is_floats(array) else None
+
+
+@intrinsic
+def no_counts(typing: Any) -> Any:
+    """Zeros to add small integers to: 32 of them, of 16 bits."""
+    return _counts(), lambda context, builder, signature, values: ir.Constant(_SHORTS, None)
+
+
+@intrinsic
+def add_bytes(typing: Any, counts: Any, array: Any, index: Any) -> Any:
+    """The counts, plus 32 values of an int8 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        loaded = builder.load(_address(context, builder, array, *values[1:], _BYTES), align=1)
+        return builder.add(values[0], builder.sext(loaded, _SHORTS))
+
+    return (_counts(_counts, array, types.intp), emit) if array.dtype == types.int8 and array.layout == "C" else None
+
+
+@intrinsic
+def store_counts(typing: Any, array: Any, index: Any, counts: Any, step: Any) -> Any:
+    """Store the counts, times the step, as 32 floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = _address(context, builder, array, *values[:2])
+        for part in range(4):
+            eight = _shuffle(builder, values[2], list(range(part * LANES, (part + 1) * LANES)))
+            floats = builder.fmul(builder.sitofp(eight, _FLOATS), _spread(builder, values[3]))
+            builder.store(floats, builder.gep(first, [ir.IntType(32)(part)]), align=4)
+
+    return (types.void(array, types.intp, _counts, types.float32), emit) if _is_floats(array) else None
 
 
 def _lower(emit: _Emit) -> _Emit:

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..corpus.schemes import Scheme
 from .lanes import LANES
@@ -25,11 +26,11 @@ ILLEGAL = np.float32(-1e30)
 B, S, E, M = range(4)
 
 
-def aligned_zeros(rows: int, floats: int) -> np.ndarray:
+def aligned_zeros(rows: int, tags: int, kind: DTypeLike = np.float32) -> np.ndarray:
     """Rows that start on cache lines, so that reading one touches as few as it can."""
-    room = np.zeros(rows * floats + 16, np.float32)
-    skip = -room.ctypes.data % 64 // 4
-    return room[skip : skip + rows * floats].reshape(rows, floats)
+    room = np.zeros(rows * tags + 64, kind)
+    skip = -room.ctypes.data % 64 // room.itemsize
+    return room[skip : skip + rows * tags].reshape(rows, tags)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,6 @@ class Lattice:
 
     def spread(self, scores: np.ndarray) -> np.ndarray:
         """Lay out rows of columns, such as weights or emission scores."""
-        laid_out = aligned_zeros(len(scores), 4 * self.width)
+        laid_out = aligned_zeros(len(scores), 4 * self.width, np.int8 if scores.dtype == np.int8 else np.float32)
         laid_out[:, self.places] = scores
         return laid_out

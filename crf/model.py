@@ -17,6 +17,13 @@ class Weights:
     """(row, column)."""
     transitions: np.ndarray
     """(from, to)."""
+    step: float = 1.0
+    """The states are float32, or else int8 that count in steps of this size."""
+
+    def in_bytes(self) -> "Weights":
+        """Round the states to 255 levels, which is finer than the noise of training."""
+        step = float(np.float32(max(self.states.max(), -self.states.min(), 1) / 127))
+        return Weights(np.round(self.states / step).astype(np.int8), self.transitions, step)
 
 
 def gold_columns(encoded: Encoded) -> np.ndarray:

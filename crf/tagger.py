@@ -13,7 +13,7 @@ from ..features.cells import lay_out
 from ..features.encoder import Encoder
 from ..features.vocabulary import UNKNOWN_ROWS
 from .decoder import Decoder
-from .emissions import emissions
+from .emissions import byte_emissions, emissions
 from .lattice import MAX_LABELS, Lattice
 from .model import Weights
 
@@ -27,33 +27,37 @@ class CrfTagger(BaseTagger):
         super().__init__(labels, provenance)
         self.encoder = encoder
         self.decoder = Decoder(Lattice(self.labels), weights.transitions)
-        self._states = self.decoder.lattice.spread(weights.states)
+        self._states, self._step = self.decoder.lattice.spread(weights.states), weights.step
 
     @property
     def weights(self) -> Weights:
-        return Weights(self._states[:, self.decoder.lattice.places], self.decoder.transitions)
+        return Weights(self._states[:, self.decoder.lattice.places], self.decoder.transitions, self._step)
 
     def scores(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The emission scores and the lines that a `Decoder` takes."""
         points, lines = lay_out(texts)
-        return emissions(self._states, self.encoder.rows(points), lines), lines
+        rows = self.encoder.rows(points)
+        if self._states.itemsize == 1:
+            return byte_emissions(self._states, self._step, rows, lines), lines
+        return emissions(self._states, rows, lines), lines
 
     def find(self, texts: Sequence[str], confidence: bool) -> list[tuple[Entity, ...]]:
         return self.decoder.entities(texts, *self.scores(texts), confidence)
 
     def parts(self) -> Mapping[str, Any]:
         weights = self.weights
-        short = weights.states.astype(np.float16)
-        states = short if np.array_equal(short, weights.states) else weights.states
-        return {**self.encoder.to_parts(), "states.npy": states, "transitions.npy": weights.transitions}
+        own = {"states.npy": weights.states, "step.json": weights.step, "transitions.npy": weights.transitions}
+        return {**self.encoder.to_parts(), **own}
 
     @classmethod
     def from_container(cls, container: Container) -> "CrfTagger":
         labels, encoder = container.labels, Encoder.from_container(container)
         require(0 < len(labels) <= MAX_LABELS, "labels")
         columns = 4 * len(labels) + 1
-        states = container.array("states.npy", np.floating, encoder.vocabulary.rows, columns).astype(np.float32)
+        states = container.array("states.npy", np.number, encoder.vocabulary.rows, columns)
         transitions = container.array("transitions.npy", np.floating, columns, columns).astype(np.float32)
-        require(max(states.max(), -states.min(), np.abs(transitions).max()) < _MAX_WEIGHT, "weights")
+        step = float(container.parts["step.json"])
+        require(states.dtype in (np.int8, np.float32) and 0 < step <= 1, "weights")
+        require(max(float(states.max()), -float(states.min()), np.abs(transitions).max()) < _MAX_WEIGHT, "weights")
         require(not states[:UNKNOWN_ROWS].any(), "weights")
-        return cls(labels, encoder, Weights(states, transitions), Provenance.from_container(container))
+        return cls(labels, encoder, Weights(states, transitions, step), Provenance.from_container(container))

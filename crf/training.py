@@ -23,8 +23,6 @@ from .tagger import CrfTagger
 
 NEGLIGIBLE = 0.1
 """The fast trainer drops a key whose weights are all smaller than this."""
-STEP = 1 / 32
-"""It rounds the rest to this, which is finer than the noise of training and makes the file a fifth of the size."""
 
 
 def train_crf(
@@ -61,13 +59,13 @@ def train_crf(
         useful = (np.abs(weights.states) >= NEGLIGIBLE).any(axis=1)
 
     vocabulary, old_rows = encoder.vocabulary.keeping(useful)
-    states = weights.states[old_rows]
+    weights = replace(weights, states=weights.states[old_rows])
     if settings.trainer == Trainer.FAST:
-        states = (np.round(states / STEP) * STEP + 0).astype(np.float16)
+        weights = weights.in_bytes()
     provenance = Provenance.of(documents, asdict(settings), epochs=epochs, lexicon_terms=len(lexicon))
     if earlier:
         provenance = provenance.after(earlier.provenance)
-    return CrfTagger(labels, replace(encoder, vocabulary=vocabulary), Weights(states, weights.transitions), provenance)
+    return CrfTagger(labels, replace(encoder, vocabulary=vocabulary), weights, provenance)
 
 
 def _labels(documents: Sequence[Document], earlier: CrfTagger | None) -> tuple[str, ...]:
@@ -93,7 +91,7 @@ def _start(vocabulary: Vocabulary, columns: int, earlier: CrfTagger | None) -> W
         start.transitions[:width, :width] = old.transitions
         for gram, keys in enumerate(known.keys):
             rows = vocabulary.rows_of(gram)[np.searchsorted(vocabulary.keys[gram], keys)]
-            start.states[rows, :width] = old.states[known.rows_of(gram)]
+            start.states[rows, :width] = old.states[known.rows_of(gram)] * np.float32(old.step)
     return start
 
 

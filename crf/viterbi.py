@@ -14,14 +14,13 @@ def gains(moves: np.ndarray) -> np.ndarray:
 
 
 @inlined
-def _forward(best: np.ndarray, contested: np.ndarray, scores: np.ndarray, moves: np.ndarray, gain: np.ndarray) -> None:
+def _forward(best: np.ndarray, contested: np.ndarray, scores: np.ndarray, moves: np.ndarray, gain: np.ndarray, width: int) -> None:
     """best[t + 1, k] = scores[t, k] + max over j of (best[t, j] + move[j, k]), less best[t, O] to stay small.
 
     A closing tag that trails O by more than its gain cannot win, and most do. Skipping those is exact, and makes
     the usual step linear in the number of labels.
     """
-    tags = scores.shape[1]
-    width, half = tags // 4, tags // 2
+    tags, half = 4 * width, 2 * width
     for t in range(len(scores)):
         old, new, here = t * tags, (t + 1) * tags, t * tags
         outside = best[t, np.uint64(width)]
@@ -75,7 +74,10 @@ def best_spans(scores: np.ndarray, lines: np.ndarray, moves: np.ndarray, gain: n
     slot = len(spans)
     for line in range(len(lines) - 1, -1, -1):
         first, stop = lines[line, 0], lines[line, 1]
-        _forward(best, contested, scores[first:stop], moves, gain)
+        if width == LANES:  # With a constant width, the usual case compiles to code with no inner loops.
+            _forward(best, contested, scores[first:stop], moves, gain, LANES)
+        else:
+            _forward(best, contested, scores[first:stop], moves, gain, width)
         t, following = stop - first, outside
         contested[t] = True
         while t > 0:

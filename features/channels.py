@@ -43,9 +43,8 @@ def _fill(
     kinds: np.ndarray,
     classes: np.ndarray,
     radicals: np.ndarray,
-    roots: np.ndarray,
+    pilots: np.ndarray,
     edges: np.ndarray,
-    bits: int,
 ) -> np.ndarray:
     channels = np.zeros((_CHANNELS, len(points)), np.int32)
     for cell in range(len(points)):
@@ -54,23 +53,19 @@ def _fill(
         channels[Channel.CLASS.value, cell] = classes[point]
         channels[Channel.RADICAL.value, cell] = radicals[point]
 
-    matches = walk(points, roots, edges, bits)
-    longest = np.zeros(len(points), np.int32)
+    # Matches come shortest first, so what is left at each cell comes from the longest.
+    matches = walk(points, pilots, edges)
     for match in range(len(matches)):
-        start, end = matches[match, 0], matches[match, 1]
         kind = kinds[np.uint32(matches[match, 2])]
         if kind == 0:
             continue
-        label, length = kind // TRUST_LEVELS, end - start
+        start, length = np.uint64(matches[match, 0]), matches[match, 1] - matches[match, 0]
+        label = kind // TRUST_LEVELS
         outline = label * _LENGTHS + min(length, _LENGTHS) - 1
-        # Matches come by start and then by end: the last to start here and the first to end there are the longest.
         channels[Channel.OPENS.value, start] = outline
-        if channels[Channel.CLOSES.value, end - 1] == 0:
-            channels[Channel.CLOSES.value, end - 1] = outline
-        for cell in range(start, end):
-            if length > longest[cell]:
-                longest[cell] = length
-                role = (cell == start) + 2 * (cell == end - 1)
-                channels[Channel.MATCH.value, cell] = label * 4 + role
-                channels[Channel.TRUST.value, cell] = kind * 4 + role
+        channels[Channel.CLOSES.value, start + np.uint64(length - 1)] = outline
+        for step in range(length):
+            role = (step == 0) + 2 * (step == length - 1)
+            channels[Channel.MATCH.value, start + np.uint64(step)] = label * 4 + role
+            channels[Channel.TRUST.value, start + np.uint64(step)] = kind * 4 + role
     return channels

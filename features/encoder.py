@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import lt
 from typing import Any
 
 import numpy as np
@@ -53,11 +54,13 @@ class Encoder:
         ]
         require(0 < len(grams) <= _MAX_GRAMS and all(gram.is_sound for gram in grams), "templates")
         keys = [container.array(f"keys_{index}.npy", np.int64, None).astype(np.int64) for index in range(len(grams))]
-        require(all((np.diff(known, prepend=-1) > 0).all() and (known >= 0).all() for known in keys), "keys")
+        for gram, known in zip(grams, keys, strict=True):
+            require(bool((np.diff(known) > 0).all()) and not (known >> 21 * len(gram.parts)).any(), "keys")
 
         hints = container.parts["hints.json"]
         terms = strings(hints["terms"], "terms")
         require("\n" not in "".join(terms) and max(map(len, terms), default=0) <= MAX_TERM_LENGTH, "terms")
+        require(all(map(lt, terms, terms[1:])), "terms")
         kinds = container.array("hint_kinds.npy", np.int32, len(terms)).astype(np.int32)
         radicals = container.array("radicals.npy", np.int32, BMP).astype(np.int32)
         labels = strings(hints["labels"], "labels")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..corpus.compiled import inlined, kernel
-from ..lexicon.hashing import bits_for, empty_slots, slot_of
+from ..lexicon import hashing
+from ..lexicon.hashing import look_up
 from .templates import MAX_OFFSETS, REACH, Channel, Gram
 
 UNKNOWN_ROWS = MAX_OFFSETS
@@ -32,13 +33,19 @@ class Vocabulary:
         sizes = [len(known) * len(gram.offsets) for gram, known in zip(grams, keys, strict=True)]
         self._first_rows = np.cumsum([UNKNOWN_ROWS, *sizes])
         self.rows = int(self._first_rows[-1])
-
-        bits = [bits_for(len(known)) for known in keys]
-        first_slots = np.cumsum([0, *(1 << size for size in bits)])
-        self._slots = empty_slots(first_slots[-1])
-        self._tables = np.column_stack((first_slots[:-1], bits))
+        # A gram of one part has small keys, so it gets a plain array, which ends in a 0 for the keys beyond it.
+        hashed, values, plain = [], [], []
         for index, known in enumerate(keys):
-            _insert(self._slots, *self._tables[index], known, self.rows_of(index)[:, 0].copy())
+            is_hashed = len(grams[index].parts) > 1
+            first_rows = self.rows_of(index)[:, 0]
+            hashed.append(known[: len(known) * is_hashed])
+            values.append(first_rows)
+            plain.append(np.zeros(0 if is_hashed else known.max(initial=0) + 2, np.int32))
+            if not is_hashed:
+                plain[-1][known] = first_rows
+        tables = hashing.build(hashed, values)
+        extents = np.column_stack((tables.extents, np.cumsum([0, *map(len, plain)])))
+        self._tables = (extents, tables.pilots, tables.slots, np.concatenate(plain))
         self._parts = np.array([_parts(gram) for gram in grams], np.int64)
         self._templates = np.array(
             [(index, *place) for index, gram in enumerate(grams) for place in enumerate(gram.offsets)], np.int64
@@ -50,7 +57,7 @@ class Vocabulary:
 
     def look_up(self, channels: np.ndarray) -> np.ndarray:
         """(template, cell) row numbers. They mean something only at the cells of lines."""
-        return _look_up(channels, self._parts, self._tables, self._slots, self._templates)
+        return _look_up(channels, self._parts, self._templates, *self._tables)
 
     def keeping(self, useful: np.ndarray) -> tuple["Vocabulary", np.ndarray]:
         """Drop the keys that have no useful row. Also give the old number of each new row."""
@@ -59,13 +66,6 @@ class Vocabulary:
         smaller = Vocabulary(self.grams, [known[keep] for known, keep in zip(self.keys, kept, strict=True)])
         old_rows = [owned[keep].ravel() for owned, keep in zip(rows, kept, strict=True)]
         return smaller, np.concatenate([np.arange(UNKNOWN_ROWS), *old_rows])
-
-
-@kernel
-def _insert(slots: np.ndarray, first: int, bits: int, keys: np.ndarray, rows: np.ndarray) -> None:
-    for index in range(len(keys)):
-        slot = slot_of(slots, first, bits, keys[index])
-        slots[slot, 0], slots[slot, 1] = keys[index], rows[index]
 
 
 @kernel
@@ -79,6 +79,12 @@ def _pack(keys: np.ndarray, channels: np.ndarray, parts: np.ndarray) -> None:
 
 
 @inlined
+def _index(first_rows: np.ndarray, table: np.ndarray, values: np.ndarray) -> None:
+    for cell in range(len(values)):
+        first_rows[cell] = table[min(np.uint32(values[cell]), np.uint32(len(table) - 1))]
+
+
+@inlined
 def _shift(rows: np.ndarray, first_rows: np.ndarray, place: int) -> None:
     for cell in range(len(rows)):
         rows[cell] = first_rows[cell] + place
@@ -86,18 +92,19 @@ def _shift(rows: np.ndarray, first_rows: np.ndarray, place: int) -> None:
 
 @kernel
 def _look_up(
-    channels: np.ndarray, parts: np.ndarray, tables: np.ndarray, slots: np.ndarray, templates: np.ndarray
+    channels: np.ndarray, parts: np.ndarray, templates: np.ndarray, extents: np.ndarray, pilots: np.ndarray, slots: np.ndarray, plain: np.ndarray
 ) -> np.ndarray:
     cells = channels.shape[1]
     rows = np.empty((len(templates), cells), np.int32)
     keys = np.empty(cells - REACH + 1, np.int64)
-    first_rows = np.zeros(cells, np.int32)
+    first_rows, room = np.zeros(cells, np.int32), np.empty(cells, np.uint32)
     for template in range(len(templates)):
         gram, place, offset = templates[template, 0], templates[template, 1], templates[template, 2]
-        if place == 0:
+        begin, end = extents[gram], extents[gram + 1]
+        if place == 0 and begin[2] < end[2]:
+            _index(first_rows, plain[begin[2] : end[2]], channels[parts[gram, 0, 0]][parts[gram, 0, 1] :])
+        elif place == 0:
             _pack(keys, channels, parts[gram])
-            first, bits = tables[gram, 0], tables[gram, 1]
-            for cell in range(len(keys)):
-                first_rows[cell] = slots[slot_of(slots, first, bits, keys[cell]), 1]
+            look_up(pilots[begin[0] : end[0]], slots[2 * begin[1] : 2 * end[1]], keys, first_rows, room)
         _shift(rows[template][REACH : cells - REACH], first_rows[REACH + offset :], place)
     return rows

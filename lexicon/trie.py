@@ -6,31 +6,33 @@ from typing import NamedTuple
 import numpy as np
 
 from ..corpus.compiled import inlined, kernel
-from ..corpus.folding import BMP, code_points
-from .hashing import bits_for, empty_slots, slot_of
+from ..corpus.errors import InputError
+from ..corpus.folding import NEWLINE, code_points
+from . import hashing
+from .hashing import look_up
 from .matcher import LETTER_OR_DIGIT
 
-# A node is one integer: its number from bit 38, the term that ends there (from 1) from bit 16, and below that
-# one bit for each class of character that leads to a child. Most failing steps are seen there, with no look-up.
+# A node is one integer: its number from bit 38, the term that ends there (from 1) from bit 16, and below that one
+# bit for each class of character that leads to a child. Most failing steps are seen there, with no look-up.
 _NUMBER, _TERM, _CLASSES = 38, 16, 16
 _TERM_MASK = (1 << (_NUMBER - _TERM)) - 1
+MAX_CHARACTERS = 1 << 25
 
 
 class Trie(NamedTuple):
-    roots: np.ndarray
-    """The node of each first character below `BMP`, or 0."""
+    """A hash table from (node number, character) to the child. The root is number 0."""
+
+    pilots: np.ndarray
     edges: np.ndarray
-    """A hash table from (node number, character) to the child."""
-    bits: int
 
 
 def flatten(keys: Sequence[str]) -> Trie:
-    """`keys` are distinct, folded terms."""
+    """`keys` are distinct, folded terms, in sorted order."""
     points = code_points("\n".join(keys) + "\n")
-    bits = bits_for(len(points) // 2 + 1)  # There are fewer edges than characters, so some slots stay empty.
-    trie = Trie(np.zeros(BMP, np.int64), empty_slots(1 << bits), bits)
-    _insert(points, *trie)
-    return trie
+    if len(points) > MAX_CHARACTERS or len(keys) > _TERM_MASK:
+        raise InputError(f"A model's dictionary holds at most {MAX_CHARACTERS:,} characters. Give fewer terms.")
+    edges, nodes = _edges(points)
+    return Trie(*hashing.build([edges], [nodes])[1:])
 
 
 @inlined
@@ -39,63 +41,62 @@ def _edge(node: int, point: int) -> int:
 
 
 @kernel
-def _insert(points: np.ndarray, roots: np.ndarray, edges: np.ndarray, bits: int) -> None:
-    count, term, node, home = 0, 1, 0, 0
+def _edges(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each term shares the start of its path with the term before it, and makes new nodes for the rest."""
+    edges, nodes = np.zeros(len(points) + 1, np.int64), np.zeros(len(points) + 1, np.int64)
+    path = np.zeros(len(points) + 2, np.int32)
+    count, term, depth = 0, 1, 0
     for point in points:
-        if point == 10:
-            if node:
-                edges[home, 1] |= term << _TERM
-            term, node = term + 1, 0
+        parent = path[depth]
+        if point == NEWLINE:
+            nodes[parent] |= term << _TERM
+            term, depth = term + 1, 0
             continue
-        if node:
-            edges[home, 1] |= 1 << (point % _CLASSES)
-        key = _edge(node, point)
-        home = np.int64(slot_of(edges, 0, bits, key))
-        if edges[home, 1] == 0:
+        depth += 1
+        edge = _edge(nodes[parent], point)
+        if path[depth] == 0 or edges[path[depth]] != edge:
             count += 1
-            edges[home, 0], edges[home, 1] = key, count << _NUMBER
-        node = edges[home, 1]
-    for point in range(BMP):
-        roots[point] = edges[slot_of(edges, 0, bits, point), 1]
-
-
-@inlined
-def _glued(left: int, right: int) -> bool:
-    return LETTER_OR_DIGIT[np.uint32(min(left, 128))] & LETTER_OR_DIGIT[np.uint32(min(right, 128))]
+            nodes[parent] |= 1 << (point % _CLASSES)
+            edges[count], nodes[count], path[depth] = edge, count << _NUMBER, count
+    return edges[1 : count + 1], nodes[1 : count + 1]
 
 
 @kernel
-def walk(points: np.ndarray, roots: np.ndarray, edges: np.ndarray, bits: int) -> np.ndarray:
-    """Rows of (start, end, index of the term), by start and then by end.
+def walk(points: np.ndarray, pilots: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Rows of (start, end, index of the term), by length and then by start.
 
-    `points` are folded, and their first and last are line breaks.
+    `points` are folded, and the last is a line break. All starts take their first step, then those still in the
+    trie their second, and so on. Lists grow by adding a condition to a count, so that no branch depends on the text.
     """
-    matches = np.empty((len(points) + 16, 3), np.int32)
-    while True:
-        count = _walk_into(matches, points, roots, edges, bits)
-        if count <= len(matches):
-            return matches[:count]
-        matches = np.empty((count, 3), np.int32)
+    free = np.ones(len(points), np.bool_)
+    starts, nodes = np.empty(len(points), np.uint32), np.zeros(len(points), np.int64)
+    room = np.empty(len(points), np.uint32)
+    alive, before = np.uint64(0), False
+    for cell in range(len(points)):
+        in_run = LETTER_OR_DIGIT[np.uint32(min(points[cell], 128))]
+        free[cell], before = not (in_run & before), in_run
+        starts[alive] = cell
+        alive += np.uint64(free[cell] & (points[cell] != NEWLINE))
 
-
-@inlined
-def _walk_into(matches: np.ndarray, points: np.ndarray, roots: np.ndarray, edges: np.ndarray, bits: int) -> int:
-    count = 0
-    for start in range(1, len(points) - 1):
-        point = points[start]
-        node = roots[np.uint32(point)] if point < BMP else edges[slot_of(edges, 0, bits, point), 1]
-        if _glued(points[start - 1], point):
-            continue
-        end = start + 1
-        while node:
-            following = points[np.uint64(end)]
-            term = (node >> _TERM) & _TERM_MASK
-            if term and not _glued(point, following):
-                if count < len(matches):
-                    matches[count, 0], matches[count, 1], matches[count, 2] = start, end, term - 1
-                count += 1
-            if not (node >> (following & (_CLASSES - 1))) & 1:
-                break
-            node = edges[slot_of(edges, 0, bits, _edge(node, following)), 1]
-            point, end = following, end + 1
-    return count
+    matches = np.empty((2 * len(points), 3), np.int32)
+    count, length = np.uint64(0), np.uint32(0)
+    while alive:
+        if count + alive > len(matches):
+            more = np.empty((2 * len(matches), 3), np.int32)
+            for row in range(count):
+                more[row, 0], more[row, 1], more[row, 2] = matches[row, 0], matches[row, 1], matches[row, 2]
+            matches = more
+        for index in range(alive):
+            nodes[index] = _edge(nodes[index], points[starts[index] + length])
+        look_up(pilots, edges, nodes[:alive], nodes, room)
+        length = np.uint32(length + 1)
+        going_on = np.uint64(0)
+        for index in range(alive):
+            start, node = starts[index], nodes[index]
+            end, term = start + length, (node >> _TERM) & _TERM_MASK
+            matches[count, 0], matches[count, 1], matches[count, 2] = start, end, term - 1
+            count += np.uint64((term != 0) & free[end])
+            starts[going_on], nodes[going_on] = start, node
+            going_on += np.uint64((node >> (points[end] & (_CLASSES - 1))) & (points[end] != NEWLINE))
+        alive = going_on
+    return matches[:count]

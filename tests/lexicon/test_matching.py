@@ -25,12 +25,12 @@ def brute_force(keys, text):
     )
 
 
-@given(st.lists(st.text("糖尿a1β𬌗", min_size=1, max_size=4), unique=True), st.text("糖尿aAＡ1β𬌗\n", max_size=40))
+@given(st.lists(st.text("糖尿a1β𬌗", min_size=1, max_size=4), unique=True).map(sorted), st.text("糖尿aAＡ1β𬌗\n", max_size=40))
 def test_automaton_and_flat_trie_equal_brute_force(keys, text):
     found = sorted(Matcher(keys).find(text).tolist())
     assert found == brute_force(keys, text)
     walked = walk(code_points(f"\n{fold(text)}\n").copy(), *flatten(keys))
-    assert (walked - np.array([1, 1, 0])).tolist() == found
+    assert sorted((walked - np.array([1, 1, 0])).tolist()) == found
 
 
 def test_more_matches_than_characters():
