@@ -1,4 +1,4 @@
-"""The peer: sklearn-crfsuite, used as its tutorial shows. It imports nothing of bingli's, so that its start-up is its own.
+"""The peer: sklearn-crfsuite, used as its tutorial shows. It imports nothing of bingli's.
 
 python benchmarks/peer.py train CORPUS.json MODEL     a list of [text, tags] pairs; prints the seconds taken
 python benchmarks/peer.py tag MODEL NOTE.txt

@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -23,7 +24,7 @@ import psutil
 from corpora import DATA, LEXICON, ner
 
 import bingli
-from bingli import Document, Lexicon, Tagger, Term
+from bingli import Document, Lexicon, Tagger
 from bingli.corpus.schemes import to_tags
 
 BINGLI = (sys.executable, "-m", "bingli")
@@ -40,12 +41,12 @@ class Run:
 
 
 def run(*command: object, watch: bool = False) -> Run:
-    """Time a whole process. With `watch`, sample its memory and its children's ten times a second."""
+    """Time a whole process. With `watch`, sample its memory and its children's five times a second."""
     began, peak = time.perf_counter(), 0
     with psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         while True:
             with suppress(subprocess.TimeoutExpired):
-                output = process.communicate(timeout=0.1 if watch else None)[0]
+                output = process.communicate(timeout=0.2 if watch else None)[0]
                 break
             with suppress(psutil.Error):
                 peak = max(peak, *(member.memory_info().rss for member in (process, *process.children())))
@@ -77,15 +78,25 @@ def training(folder: Path) -> None:
     ours, theirs = run(*command, watch=True), run(*PEER, "train", folder / "train.json", folder / "peer", watch=True)
     [inside] = race(lambda: bingli.train(notes, lexicon=LEXICON), rounds=3)
     report("`bingli.train`", f"{inside:.1f} s", f"{float(theirs.output):.1f} s", float(theirs.output) / inside)
-    report("`bingli train`, whole process", f"{ours.seconds:.1f} s", f"{theirs.seconds:.1f} s", theirs.seconds / ours.seconds)
-    report("Its peak memory", f"{ours.megabytes:.0f} MB", f"{theirs.megabytes:.0f} MB", ours.megabytes / theirs.megabytes)
+    report(
+        "`bingli train`, whole process",
+        f"{ours.seconds:.1f} s",
+        f"{theirs.seconds:.1f} s",
+        theirs.seconds / ours.seconds,
+    )
+    report(
+        "Its peak memory", f"{ours.megabytes:.0f} MB", f"{theirs.megabytes:.0f} MB", ours.megabytes / theirs.megabytes
+    )
 
 
 def relabelled(notes: Sequence[Document], count: int) -> list[Document]:
     """The same entities under that many labels: the six are merged, or each is split by length."""
     labels = sorted({entity.label for note in notes for entity in note.entities})
     return [
-        note.with_entities(e._replace(label=str((labels.index(e.label) + 6 * (len(e.text) % 5) * (count > 6)) % count)) for e in note.entities)
+        note.with_entities(
+            e._replace(label=str((labels.index(e.label) + 6 * (len(e.text) % 5) * (count > 6)) % count))
+            for e in note.entities
+        )
         for note in notes
     ]
 
@@ -115,7 +126,12 @@ def library(folder: Path) -> float:
 
     rate = compare("`tag_many`, whole notes", notes)
     ours, theirs = race(lambda: deque(map(tagger.tag, short), 0), lambda: deque((peer.tag(crf, s) for s in short), 0))
-    report("`tag`, 30 characters", f"{ours / len(short) * 1e6:.0f} µs", f"{theirs / len(short) * 1e6:.0f} µs", theirs / ours)
+    report(
+        "`tag`, 30 characters",
+        f"{ours / len(short) * 1e6:.0f} µs",
+        f"{theirs / len(short) * 1e6:.0f} µs",
+        theirs / ours,
+    )
     compare("`tag_many`, texts of 30 characters", short)
     compare("`tag_many`, all the notes as one", [whole])
     compare("`tag_many`, with confidences", notes, confidence=True)
@@ -148,8 +164,11 @@ def large_jobs(folder: Path, rate: float, characters: int) -> None:
         notes = list(islice(cycle(texts), round(size / usual)))
         bingli.write((Document(str(number), text) for number, text in enumerate(notes)), folder / "in.jsonl")
         command = (*BINGLI, "tag", folder / "in.jsonl", "-m", folder / "model.bingli", "-o", folder / f"out.{suffix}")
-        runs = sorted((run(*command, "--jobs", jobs, watch=True) for _ in range(rounds)), key=lambda r: r.seconds)
-        return runs[rounds // 2], sum(map(len, notes)) / rate
+        runs = []
+        for _ in range(rounds):
+            runs.append(run(*command, "--jobs", jobs, watch=True))
+            command[-1].unlink()
+        return sorted(runs, key=lambda r: r.seconds)[rounds // 2], sum(map(len, notes)) / rate
 
     def line(measure: str, ours: Run, theirs: float) -> None:
         report(measure, f"{ours.seconds:.1f} s, {ours.megabytes:.0f} MB", f"{theirs:.0f} s", theirs / ours.seconds)
@@ -157,6 +176,16 @@ def large_jobs(folder: Path, rate: float, characters: int) -> None:
     one, two = job(characters, "jsonl", 1), job(characters, "jsonl", 2)
     line(f"`bingli tag`, JSON Lines, {characters / 1e6:g} M characters, one job", *one)
     line(f"The same, two jobs ({one[0].seconds / two[0].seconds:.2f}× one job)", *two)
+    with ThreadPoolExecutor(2) as pool:  # What the machine allows: two commands that share nothing, on half each.
+        bingli.write(
+            (Document("", text) for text in islice(cycle(texts), round(characters / usual / 2))), folder / "in.jsonl"
+        )
+        half = (*BINGLI, "tag", folder / "in.jsonl", "-m", folder / "model.bingli", "--jobs", 1, "-o")
+        apart = max(
+            pool.map(lambda name: run(*half, folder / name, watch=True), ("a.jsonl", "b.jsonl")),
+            key=lambda r: r.seconds,
+        )
+    line(f"Two separate commands on half each ({one[0].seconds / apart.seconds:.2f}× one job)", apart, one[1])
     for suffix in ("jsonl", "csv", "html", "xlsx"):
         line(f"A tenth of that to .{suffix}, one job", *job(characters // 10, suffix, 1, rounds=1))
 

@@ -21,7 +21,9 @@ def on_ccks2019(tagger: Tagger, notes: Sequence[Document]) -> dict[str, Score]:
     scores = dict(bingli.evaluate(tagger, notes).by_label)
     for label in ("症状", "解剖部位"):
         scores.pop(label, None)
-    return scores | {"all": Score(*map(sum, zip(*((s.correct, s.predicted, s.gold) for s in scores.values()), strict=True)))}
+    return scores | {
+        "all": Score(*map(sum, zip(*((s.correct, s.predicted, s.gold) for s in scores.values()), strict=True)))
+    }
 
 
 def on_ccks2017(tagger: Tagger, notes: Sequence[Document]) -> tuple[float, float]:
@@ -39,7 +41,11 @@ def main() -> None:
     tagger = bingli.load(sys.argv[1] if len(sys.argv) > 1 else None)
     for label, score in on_ccks2019(tagger, ner("ccks2019", "test")).items():
         print(f"CCKS2019 {label}: precision {score.precision:.1f}, recall {score.recall:.1f}, F1 {score.f1:.1f}")
-    print("CCKS2017: covers {:.1f}% of gold findings; {:.1f}% overlap gold".format(*on_ccks2017(tagger, ner("ccks2017", "test"))))
+    print(
+        "CCKS2017: covers {:.1f}% of gold findings; {:.1f}% overlap gold".format(
+            *on_ccks2017(tagger, ner("ccks2017", "test"))
+        )
+    )
 
 
 if __name__ == "__main__":

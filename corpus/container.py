@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import orjson
+from numpy.typing import DTypeLike
 
 from .errors import ModelError
 from .files import atomic, open_zip
@@ -33,7 +34,7 @@ class Container:
         require(len(set(labels)) == len(labels), "labels")
         return labels
 
-    def array(self, name: str, kind: type[np.generic], *shape: int | None) -> np.ndarray:
+    def array(self, name: str, kind: DTypeLike, *shape: int | None) -> np.ndarray:
         """A part, checked to be finite numbers of that kind and shape. `None` admits any length."""
         array = self.parts[name]
         fits = array.ndim == len(shape) and all(n in (None, size) for n, size in zip(shape, array.shape, strict=True))
@@ -65,7 +66,9 @@ def _encode(name: str, part: Any) -> bytes:
 
 
 def _decode(name: str, data: bytes) -> Any:
-    return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False) if name.endswith(".npy") else orjson.loads(data)
+    return (
+        np.lib.format.read_array(io.BytesIO(data), allow_pickle=False) if name.endswith(".npy") else orjson.loads(data)
+    )
 
 
 def save(container: Container, path: Path) -> None:

@@ -1,5 +1,6 @@
 """Ignore width and case, one character for one character, so that offsets stay true."""
 
+import codecs
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -10,6 +11,7 @@ import numpy as np
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 NEWLINE, SPACE = 10, 32
 BMP = 0x10000
+_INT32 = np.dtype(np.int32)
 
 # Latin to Cyrillic, spaces, Roman numerals, Kangxi radicals (PDFs yield them for 心, 血 …), compatibility
 # ideographs, and small and full-width forms. Circled numbers are left alone: they are bullets, not digits.
@@ -43,7 +45,7 @@ def fold_table() -> np.ndarray:
 
 
 def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.int32)
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], _INT32)
 
 
 def from_code_points(points: np.ndarray) -> str:

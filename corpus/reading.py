@@ -53,7 +53,9 @@ def protect(output: Path, inputs: Iterable[Path]) -> None:
         if given == STDIN:
             clash = os.path.samestat(output.stat(), os.fstat(sys.stdin.fileno()))
         else:
-            read_too = files_in(given) if given.is_dir() else [standoff.text_beside(given), standoff.annotations_beside(given)]
+            read_too = (
+                files_in(given) if given.is_dir() else [standoff.text_beside(given), standoff.annotations_beside(given)]
+            )
             clash = any(path and path.exists() and output.samefile(path) for path in (given, *read_too))
         if clash:
             raise InputError(f"{output}: this is also an input, and would be overwritten. Choose another output.")

@@ -13,7 +13,7 @@ from .sentences import windows
 
 BATCH_CHARACTERS = 8_000
 """Small enough for a batch's arrays to stay in the processor's cache."""
-WINDOW_CHARACTERS = 50_000
+WINDOW_CHARACTERS = 20_000
 """A longer note is tagged in windows, which bounds working memory."""
 
 _Note = TypeVar("_Note", bound=str | Document)
@@ -67,14 +67,18 @@ class BaseTagger(ABC):
 
     def tag(self, text: str | Document, *, confidence: bool = False) -> Document:
         """Tag one note. A `Document` keeps its id."""
-        return _tagged(text, self._find_in_any_length([_text(text)], confidence)[0])
+        return _tagged(text, self._find_in_one(_text(text), confidence))
 
     def tag_many(self, texts: Iterable[str | Document], *, confidence: bool = False) -> Iterator[Document]:
         """Tag notes lazily and in order."""
         if isinstance(texts, str):
             raise TypeError("tag_many takes several notes. Call tag for one.")
         for batch in batches(texts, BATCH_CHARACTERS):
-            yield from map(_tagged, batch, self._find_in_any_length(list(map(_text, batch)), confidence))
+            plain = list(map(_text, batch))
+            if max(map(len, plain)) <= WINDOW_CHARACTERS:
+                yield from map(_tagged, batch, self.find(plain, confidence))
+            else:
+                yield from (self.tag(note, confidence=confidence) for note in batch)
 
     def to_container(self) -> container.Container:
         record = self.provenance
@@ -84,17 +88,14 @@ class BaseTagger(ABC):
     def save(self, path: str | PathLike[str]) -> None:
         container.save(self.to_container(), Path(path))
 
-    def _find_in_any_length(self, texts: list[str], confidence: bool) -> list[tuple[Entity, ...]]:
-        if max(map(len, texts)) <= WINDOW_CHARACTERS:
-            return self.find(texts, confidence)
-        return [
-            tuple(
-                Entity(first + offset, last + offset, *rest)
-                for offset, end in windows(text, WINDOW_CHARACTERS)
-                for first, last, *rest in self.find([text[offset:end]], confidence)[0]
-            )
-            for text in texts
-        ]
+    def _find_in_one(self, text: str, confidence: bool) -> tuple[Entity, ...]:
+        if len(text) <= WINDOW_CHARACTERS:
+            return self.find([text], confidence)[0]
+        return tuple(
+            tuple.__new__(Entity, (start + offset, end + offset, label, mention, chance))
+            for offset, stop in windows(text, WINDOW_CHARACTERS)
+            for start, end, label, mention, chance in self.find([text[offset:stop]], confidence)[0]
+        )
 
 
 def _text(note: str | Document) -> str:

@@ -47,7 +47,9 @@ def byte_emissions(weights: np.ndarray, step: float, rows: np.ndarray, lines: np
 
 
 @inlined
-def _sum_bytes(scores: np.ndarray, weights: np.ndarray, step: float, rows: np.ndarray, lines: np.ndarray, tags: int) -> None:
+def _sum_bytes(
+    scores: np.ndarray, weights: np.ndarray, step: float, rows: np.ndarray, lines: np.ndarray, tags: int
+) -> None:
     for line in range(len(lines)):
         # Two cells at a time. The last may lie in the gap after the line, whose rows are as valid as any.
         for cell in range(lines[line, 0], lines[line, 1], 2):

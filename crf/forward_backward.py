@@ -80,7 +80,9 @@ def sweep(scores: np.ndarray, odds: np.ndarray, reverse: np.ndarray, work: np.nd
         for k in range(0, width, LANES):
             begun, middle = load(alpha, old + B * width + k), load(alpha, old + M * width + k)
             for to in (k, width + k):
-                store(alpha, new + half + to, begun * load(odds, from_begun + to) + middle * load(odds, from_middle + to))
+                store(
+                    alpha, new + half + to, begun * load(odds, from_begun + to) + middle * load(odds, from_middle + to)
+                )
         mass = spread(0)
         for k in range(new, new + tags, LANES):
             mass = mass + load(alpha, k) * load(factor, k)
@@ -104,7 +106,9 @@ def sweep(scores: np.ndarray, odds: np.ndarray, reverse: np.ndarray, work: np.nd
         for k in range(0, width, LANES):
             ending, middle = load(ahead, E * width + k), load(ahead, M * width + k)
             for block, row in ((B, from_begun), (M, from_middle)):
-                store(beta, here + block * width + k, ending * load(odds, row + k) + middle * load(odds, row + width + k))
+                store(
+                    beta, here + block * width + k, ending * load(odds, row + k) + middle * load(odds, row + width + k)
+                )
     return log_z + np.log(scale)
 
 
@@ -125,17 +129,18 @@ def tag_marginals(scores: np.ndarray, lines: np.ndarray, moves: np.ndarray) -> n
 
 @kernel
 def span_probabilities(scores: np.ndarray, lines: np.ndarray, moves: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """For each of `best_spans`' rows, the probability that exactly that span is an entity with that label."""
+    """For each of `best_spans`' entities, the probability that exactly that span is an entity with that label."""
     width = scores.shape[1] // 4
     odds, reverse = move_odds(moves)
     work = np.empty((3, len(scores) + 2, scores.shape[1]), np.float32)
-    probabilities = np.empty(len(spans))
-    for index in range(len(spans)):
-        line, lane = spans[index, 0], spans[index, 3] + 1
+    probabilities = np.empty(spans.shape[1])
+    for index in range(spans.shape[1]):
+        line, lane = spans[0, index], spans[4, index] + 1
         first = lines[line, 0]
-        if index == 0 or line != spans[index - 1, 0]:
+        if index == 0 or line != spans[0, index - 1]:
             sweep(scores[first : lines[line, 1]], odds, reverse, work)
-        start, last = spans[index, 1] - first + 1, spans[index, 2] - first
+        origin = first + lines[line, 3]
+        start, last = spans[2, index] - origin + 1, spans[3, index] - origin
         tag = (S if start == last else B) * width + lane
         probability = np.float64(work[ALPHA, start, tag])
         for t in range(start + 1, last + 1):

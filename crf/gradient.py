@@ -125,9 +125,7 @@ def _update_weights(
 
 
 @inlined
-def _update_moves(
-    moves: np.ndarray, squares: np.ndarray, ties: np.ndarray, slopes: np.ndarray, rate: float
-) -> None:
+def _update_moves(moves: np.ndarray, squares: np.ndarray, ties: np.ndarray, slopes: np.ndarray, rate: float) -> None:
     """Moves with the same number in `ties` are one parameter; -1 marks an illegal move."""
     tied = np.zeros(len(squares), np.float32)
     for j in range(len(moves)):

@@ -70,7 +70,7 @@ def add_bytes(typing: Any, counts: Any, array: Any, index: Any) -> Any:
     """The counts, plus 32 values of an int8 array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        loaded = builder.load(_address(context, builder, array, *values[1:], _BYTES), align=1)
+        loaded = builder.load(_address(context, builder, array, values[1], values[2], _BYTES), align=1)
         return builder.add(values[0], builder.sext(loaded, _SHORTS))
 
     return (_counts(_counts, array, types.intp), emit) if array.dtype == types.int8 and array.layout == "C" else None

@@ -36,10 +36,12 @@ class CrfTagger(BaseTagger):
     def scores(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The emission scores and the lines that a `Decoder` takes."""
         points, lines = lay_out(texts)
-        rows = self.encoder.rows(points)
+        return self.sum_weights(self.encoder.rows(points), lines), lines
+
+    def sum_weights(self, rows: np.ndarray, lines: np.ndarray) -> np.ndarray:
         if self._states.itemsize == 1:
-            return byte_emissions(self._states, self._step, rows, lines), lines
-        return emissions(self._states, rows, lines), lines
+            return byte_emissions(self._states, self._step, rows, lines)
+        return emissions(self._states, rows, lines)
 
     def find(self, texts: Sequence[str], confidence: bool) -> list[tuple[Entity, ...]]:
         return self.decoder.entities(texts, *self.scores(texts), confidence)

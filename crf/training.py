@@ -52,11 +52,11 @@ def train_crf(
         from . import crfsuite
 
         weights, epochs = crfsuite.fit(encoded, lattice, encoder.vocabulary.rows, settings, progress)
-        useful = weights.states.any(axis=1)
+        useful = np.abs(weights.states).max(axis=1) > 0
     else:
         start = _start(encoder.vocabulary, len(lattice.places), earlier)
         weights, epochs = fast.fit(encoded, lattice, start, settings, progress, _scorer(labels, encoder, dev))
-        useful = (np.abs(weights.states) >= NEGLIGIBLE).any(axis=1)
+        useful = np.abs(weights.states).max(axis=1) >= NEGLIGIBLE
 
     vocabulary, old_rows = encoder.vocabulary.keeping(useful)
     weights = replace(weights, states=weights.states[old_rows])

@@ -14,7 +14,9 @@ def gains(moves: np.ndarray) -> np.ndarray:
 
 
 @inlined
-def _forward(best: np.ndarray, contested: np.ndarray, scores: np.ndarray, moves: np.ndarray, gain: np.ndarray, width: int) -> None:
+def _forward(
+    best: np.ndarray, contested: np.ndarray, scores: np.ndarray, moves: np.ndarray, gain: np.ndarray, width: int
+) -> None:
     """best[t + 1, k] = scores[t, k] + max over j of (best[t, j] + move[j, k]), less best[t, O] to stay small.
 
     A closing tag that trails O by more than its gain cannot win, and most do. Skipping those is exact, and makes
@@ -58,7 +60,7 @@ def _best_closing(best: np.ndarray, t: int, moves: np.ndarray, opening: int) -> 
 
 @kernel
 def best_spans(scores: np.ndarray, lines: np.ndarray, moves: np.ndarray, gain: np.ndarray) -> np.ndarray:
-    """Rows of (line, first cell, end cell, index of the label), in order.
+    """The entities in order, as five rows: their lines, texts, starts, ends, and indices of their labels.
 
     No back-pointers are stored: the one that is needed at each step is worked out again on the way back.
     """
@@ -70,8 +72,8 @@ def best_spans(scores: np.ndarray, lines: np.ndarray, moves: np.ndarray, gain: n
     outside = S * width
     for k in range(4 * width):
         best[0, k] = 0 if k == outside else ILLEGAL
-    spans = np.empty((len(scores), 4), np.int32)
-    slot = len(spans)
+    spans = np.empty((5, len(scores)), np.int32)
+    slot = len(scores)
     for line in range(len(lines) - 1, -1, -1):
         first, stop = lines[line, 0], lines[line, 1]
         if width == LANES:  # With a constant width, the usual case compiles to code with no inner loops.
@@ -92,5 +94,7 @@ def best_spans(scores: np.ndarray, lines: np.ndarray, moves: np.ndarray, gain: n
                 t, following = t - 1, B * width + lane
             if lane:
                 slot -= 1
-                spans[slot, 0], spans[slot, 1], spans[slot, 2], spans[slot, 3] = line, first + t, first + end, lane - 1
-    return spans[slot:]
+                origin = first + lines[line, 3]
+                spans[0, slot], spans[1, slot], spans[4, slot] = line, lines[line, 2], lane - 1
+                spans[2, slot], spans[3, slot] = origin + t, origin + end
+    return spans[:, slot:]

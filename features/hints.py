@@ -61,7 +61,8 @@ def cross_fit(
     position = {term: index for index, term in enumerate(terms)}
     mentioned, which = np.unique([position[term] for _, term, _ in mentions], return_inverse=True)
     votes = np.zeros((FOLDS, len(mentioned), len(entity_labels)), np.int32)
-    np.add.at(votes, ([m[0] for m in mentions], which, [entity_labels.index(m[2]) for m in mentions]), 1)
+    folds, voted = np.array([(fold, entity_labels.index(label)) for fold, _, label in mentions]).T
+    np.add.at(votes, (folds, which, voted), 1)
     votes = _other_folds(votes)
     entities = votes.sum(axis=2)
     share = entities / (np.maximum(seen[:, mentioned], entities) + 0.5)

@@ -13,7 +13,7 @@ UNKNOWN_ROWS = MAX_OFFSETS
 """The first rows of the weights are zeros: every unknown key selects them."""
 
 
-def _parts(gram: Gram) -> list[tuple[int, int]]:
+def _parts(gram: Gram) -> list[tuple[Channel, int]]:
     return [*gram.parts, (Channel.NOTHING, 0), (Channel.NOTHING, 0)][:3]
 
 
@@ -92,7 +92,13 @@ def _shift(rows: np.ndarray, first_rows: np.ndarray, place: int) -> None:
 
 @kernel
 def _look_up(
-    channels: np.ndarray, parts: np.ndarray, templates: np.ndarray, extents: np.ndarray, pilots: np.ndarray, slots: np.ndarray, plain: np.ndarray
+    channels: np.ndarray,
+    parts: np.ndarray,
+    templates: np.ndarray,
+    extents: np.ndarray,
+    pilots: np.ndarray,
+    slots: np.ndarray,
+    plain: np.ndarray,
 ) -> np.ndarray:
     cells = channels.shape[1]
     rows = np.empty((len(templates), cells), np.int32)

@@ -71,10 +71,10 @@ def _place(pilots: np.ndarray, slots: np.ndarray, keys: np.ndarray, values: np.n
     sizes, taken = np.zeros(len(pilots), np.int32), np.zeros(len(slots), np.bool_)
     largest = 0
     for index in range(len(keys)):
-        bucket = _below(_scrambled(keys[index]), len(pilots))
-        following[index], heads[bucket] = heads[bucket], index
-        sizes[bucket] += 1
-        largest = max(largest, sizes[bucket])
+        home = _below(_scrambled(keys[index]), len(pilots))
+        following[index], heads[home] = heads[home], index
+        sizes[home] += 1
+        largest = max(largest, sizes[home])
     chosen = np.empty(largest, np.uint64)
     for size in range(largest, 0, -1):
         for bucket in range(len(pilots)):

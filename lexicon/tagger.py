@@ -83,12 +83,14 @@ class Overridden(BaseTagger):
     """A tagger whose results obey a lexicon's forced and blocked terms."""
 
     PART = "overrides.json"
+    base: BaseTagger
+    lexicon: Lexicon
 
     def __init__(self, base: BaseTagger, lexicon: Lexicon) -> None:
         if isinstance(base, Overridden):  # The newer word on a term replaces the older.
-            base, lexicon = base.base, Lexicon([*base.lexicon, *lexicon])
-        self.base: BaseTagger = base
-        self.lexicon: Lexicon = lexicon
+            lexicon = Lexicon([*base.lexicon, *lexicon])
+            base = base.base
+        self.base, self.lexicon = base, lexicon
         self._finder = _Finder(lexicon)
         super().__init__(dict.fromkeys([*base.labels, *self._finder.labels]), base.provenance)
 
@@ -111,7 +113,8 @@ def _override(entities: tuple[Entity, ...], matches: list[Entity], length: int) 
     blocked = {match[:2] for match in matches if match.label == _BLOCKED}
     kept = [entity for entity in entities if entity[:2] not in blocked]
     starts = [entity.start for entity in kept]
-    outer, inner = [], []
+    outer: list[Entity] = []
+    inner: list[Entity] = []
     for match in matches:
         if match.label != _BLOCKED:
             index = bisect_right(starts, match.start) - 1

@@ -11,8 +11,8 @@ from typing import Generic, TypeVar
 from ..corpus.document import Document
 from ..corpus.tagger import BaseTagger, batches
 
-CHUNK_CHARACTERS = 200_000
-LARGE_CHUNKS = 40
+CHUNK_CHARACTERS = 300_000
+LARGE_CHUNKS = 15
 """An input of fewer chunks than this is done about as soon as workers could start."""
 MOST_JOBS = 8
 """By default. More workers than this only wait for the one process that reads and writes."""
@@ -47,7 +47,7 @@ def usable_cores() -> int:
 
 
 def run(job: Job[_Result], notes: Iterable[Document], jobs: int | None) -> Iterator[tuple[int, _Result]]:
-    """The number of notes and the job's result for each chunk, in order. With no `jobs`, only a large input is shared out."""
+    """Each chunk's number of notes and result, in order. With no `jobs`, only a large input is shared out."""
     # Plain tuples cross to a worker several times faster than documents do.
     chunks = ([(note.id, note.text, note.column) for note in chunk] for chunk in batches(notes, CHUNK_CHARACTERS))
     enough = jobs or LARGE_CHUNKS

@@ -97,7 +97,8 @@ def train(
     from ..crf.training import train_crf
 
     if isinstance(init, Overridden):
-        init, rules = init.base, [*init.lexicon, *rules]
+        rules = [*init.lexicon, *rules]
+        init = init.base
     if not isinstance(init, CrfTagger | None):
         raise InputError("Training can start only from a CRF model. Give the dictionary's terms as a lexicon instead.")
     if seed < 0 or (epochs is not None and epochs < 1):

@@ -87,7 +87,9 @@ def hospital_notes(folder: Path) -> Iterator[Document]:
     for note in read_blue(folder):
         text = note.text.replace("叒", " ")
         ends = (e.end - 2 * (e.label == DISEASE and e.text[1:].endswith("术后")) for e in note.entities)
-        entities = (Entity(e.start, end, e.label, text[e.start : end]) for e, end in zip(note.entities, ends, strict=True))
+        entities = (
+            Entity(e.start, end, e.label, text[e.start : end]) for e, end in zip(note.entities, ends, strict=True)
+        )
         yield Document(note.id, text, tuple(entities))
 
 

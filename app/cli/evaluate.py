@@ -10,7 +10,9 @@ from .options import Model, Rules
 
 
 def evaluate(
-    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Annotated notes that were not trained on.")],
+    corpus: Annotated[
+        list[Path], typer.Argument(metavar="CORPUS...", help="Annotated notes that were not trained on.")
+    ],
     model: Model = None,
     lexicon: Rules = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,

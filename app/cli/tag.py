@@ -26,7 +26,8 @@ def tag(
     lexicon: Rules = None,
     confidence: Annotated[bool, typer.Option("--confidence", help="Give each entity its probability.")] = False,
     jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, max=256, help="Processes. By default, large inputs use all cores.")
+        int | None,
+        typer.Option("--jobs", "-j", min=1, max=256, help="Processes. By default, large inputs use all cores."),
     ] = None,
     to: To = None,
 ) -> None:

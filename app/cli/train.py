@@ -27,10 +27,10 @@ def train(
     ] = ",".join(DEFAULT_GROUPS),
     scheme: Annotated[Scheme, typer.Option(case_sensitive=False, help="The tag scheme.")] = Scheme.BMES,
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the notes, or CRFsuite's iterations.")] = None,
-    dev: Annotated[Path | None, typer.Option(help="Held-out notes. Training stops when F1 on them stops rising.")] = None,
-    init: Annotated[
-        Path | None, typer.Option(help="An earlier CRF model to go on from, or the word starter.")
+    dev: Annotated[
+        Path | None, typer.Option(help="Held-out notes. Training stops when F1 on them stops rising.")
     ] = None,
+    init: Annotated[Path | None, typer.Option(help="An earlier CRF model to go on from, or the word starter.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
     keep_rare_text: Annotated[
         bool, typer.Option("--keep-rare-text", help="Keep n-grams of a single note. The model may then leak names.")

@@ -13,7 +13,12 @@ from .sheets import HEAD_ROWS, cell_text
 from .tables import Columns
 
 _SPAN_LISTS = ("mention_data", "label", "labels")
-_OFFSETS = (("start", "end", 0), ("start_pos", "end_pos", 0), ("start_offset", "end_offset", 0), ("start_idx", "end_idx", 1))
+_OFFSETS = (
+    ("start", "end", 0),
+    ("start_pos", "end_pos", 0),
+    ("start_offset", "end_offset", 0),
+    ("start_idx", "end_idx", 1),
+)
 """The keys of a span's start and end, and what makes that end half-open."""
 _LABELS = ("label", "label_type", "type")
 _QUOTES = ("text", "entity", "mention")

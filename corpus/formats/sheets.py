@@ -56,8 +56,8 @@ def _delimiter(head: list[str], is_heading: Callable[[str], bool]) -> str:
     """The one that sets a known heading apart, or else splits the rows evenly. `csv.Sniffer` trips on title rows."""
     splits = {}
     for mark in _DELIMITERS:
-        rows = csv.reader(head, delimiter=mark, skipinitialspace=True)
-        splits[mark] = [row for row in rows if any(map(str.strip, row))]
+        reader = csv.reader(head, delimiter=mark, skipinitialspace=True)
+        splits[mark] = [row for row in reader if any(map(str.strip, row))]
         if any(len(row) > 1 and any(map(is_heading, row)) for row in splits[mark][:20]):
             return mark
     if not splits[","] or any(len(row) == 1 and is_heading(row[0]) for row in splits[","][:1]):
@@ -95,17 +95,23 @@ def workbook(path: Path) -> Iterator[Sheet]:
 
     if zipped := zipfile.is_zipfile(path):
         open_zip(path).close()
+    merges = path.suffix.lower() != ".ods"
     try:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.start is not None]
+            every = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in book.sheet_names]
     except CalamineError:
         raise InputError(
             f"{path}: this is not a workbook, or it is damaged or has a password. Save it again from Excel as xlsx."
         ) from None
+    sheets = [sheet for sheet in every if sheet.start is not None]
     for sheet in sheets:
         name = sheet.name if len(sheets) > 1 else ""
-        cells = ([cell_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False))
-        digits = _digits_in(path, sheet.name) if zipped and path.suffix.lower() != ".ods" else Sheet.shown_digits
+        grid = sheet.to_python(skip_empty_area=False)
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+            for row in grid[top + 1 : bottom + 1]:  # A cell merged down, such as an id, belongs to each of its rows.
+                row[column : column + 1] = grid[top][column : column + 1]
+        cells = ([cell_text(value) for value in row] for row in grid)
+        digits = _digits_in(path, sheet.name) if zipped and merges else Sheet.shown_digits
         yield Sheet(f"{path}, sheet {name}" if name else str(path), _filled(enumerate(cells, 1)), name, digits)
 
 

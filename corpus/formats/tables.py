@@ -24,7 +24,9 @@ _SECTION = re.compile(
 )
 _IDS = (
     re.compile(r"id|(note|doc|document|record)id|(文书|记录|病历)(编号|id)"),
-    re.compile(r"(patient|visit|case)id|mrn|(住院|病案|病历|门诊|就诊|登记)(流水)?号|(患者|病人|住院|就诊)?编号|(患者|病人)id"),
+    re.compile(
+        r"(patient|visit|case)id|mrn|(住院|病案|病历|门诊|就诊|登记)(流水)?号|(患者|病人|住院|就诊)?编号|(患者|病人)id"
+    ),
     re.compile(r"序号|no"),
 )
 """Headings of id columns, the surest first."""
@@ -59,11 +61,15 @@ class Columns:
     def is_heading(self, cell: str) -> bool:
         return self.is_text_heading(cell) or any(pattern.fullmatch(heading_key(cell)) for pattern in _IDS)
 
-    def choose(self, header: Sequence[str], sample: Sequence[Sequence[str]], place: str) -> tuple[list[int], int | None]:
+    def choose(
+        self, header: Sequence[str], sample: Sequence[Sequence[str]], place: str
+    ) -> tuple[list[int], int | None]:
         """The positions of the text columns and of the id column."""
         keys = [heading_key(name) for name in header]
         listing = f"The columns are: {', '.join(name for name in header if name)}."
-        cells = [[row[index] for row in sample if index < len(row) and row[index].strip()] for index in range(len(keys))]
+        cells = [
+            [row[index] for row in sample if index < len(row) and row[index].strip()] for index in range(len(keys))
+        ]
 
         def named(name: str, option: str, error: type[InputError]) -> int:
             found = [index for index, key in enumerate(keys) if key == heading_key(name)]
@@ -179,4 +185,6 @@ def notes(sheet: Sheet, columns: Columns, prefix: str) -> Iterator[Document]:
         for index, column in zip(texts, names, strict=True):
             yield Document(name or f"{prefix}{count}", cells[index], column=column if len(texts) > 1 else None)
     if empty:
-        warn(f"{sheet.place}: rows with no text are kept with no entities: {len(empty)}, the first being row {empty[0]}.")
+        warn(
+            f"{sheet.place}: rows with no text are kept with no entities: {len(empty)}, the first being row {empty[0]}."
+        )

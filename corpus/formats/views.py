@@ -11,7 +11,18 @@ from ..document import Document, Entity
 if TYPE_CHECKING:
     from rich.console import Console
 
-_COLOURS = ("#ffd2d2", "#ffe8a8", "#c9ebcb", "#c9e0ff", "#e4d3fa", "#c2eeee", "#ffd9b8", "#f7d0ea", "#dfe3b5", "#dcdcdc")
+_COLOURS = (
+    "#ffd2d2",
+    "#ffe8a8",
+    "#c9ebcb",
+    "#c9e0ff",
+    "#e4d3fa",
+    "#c2eeee",
+    "#ffd9b8",
+    "#f7d0ea",
+    "#dfe3b5",
+    "#dcdcdc",
+)
 _USUAL_LABELS = ("疾病和诊断", "症状", "药物", "手术", "影像检查", "实验室检验", "解剖部位")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PAGE_START = """<!doctype html>
@@ -65,11 +76,17 @@ def write_page(documents: Iterable[Document], stream: TextIO) -> None:
         counts.update(entity.label for entity in document.entities)
         body = "".join(
             escape(plain)
-            + (f'<mark class="c{palette[e.label]}" data-label="{escape(_label(e))}">{escape(e.text)}</mark>' if e else "")
+            + (
+                f'<mark class="c{palette[e.label]}" data-label="{escape(_label(e))}">{escape(e.text)}</mark>'
+                if e
+                else ""
+            )
             for plain, e in _pieces(document)
         )
         stream.write(f"<article><h2>{escape(_title(document))}</h2><p>{body}</p></article>\n")
-    legend = " ".join(f'<mark class="c{palette[label]}">{escape(label)} {n}</mark>' for label, n in counts.most_common())
+    legend = " ".join(
+        f'<mark class="c{palette[label]}">{escape(label)} {n}</mark>' for label, n in counts.most_common()
+    )
     colours = "".join(f".c{index}{{background:{colour}}}" for index, colour in enumerate(_COLOURS))
     stream.write(
         f"<header><h1>病历标注结果</h1>共 {notes} 段文本，{counts.total()} 个实体。"

@@ -79,7 +79,9 @@ def test_convert_train_and_evaluate(cli, notes, held_out, tmp_path):
 def test_a_failure_is_one_message_and_changes_no_file(cli, tmp_path, arguments, message):
     (tmp_path / "a.csv").write_bytes("id,text\n1,张三头痛\n".encode())
     (tmp_path / "broken.jsonl").write_bytes('{"text": "张三"}\n{"text": "张三'.encode())
-    (tmp_path / "range.jsonl").write_bytes('{"text": "张三", "entities": [{"start": 0, "end": 9, "label": "a"}]}'.encode())
+    (tmp_path / "range.jsonl").write_bytes(
+        '{"text": "张三", "entities": [{"start": 0, "end": 9, "label": "a"}]}'.encode()
+    )
     (tmp_path / "binary.txt").write_bytes(bytes(range(256)))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     done = cli(*arguments.split())

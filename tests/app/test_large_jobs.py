@@ -40,11 +40,13 @@ def workers_of(process):
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 @pytest.mark.parametrize(("blow", "code"), [("ctrl-c", 130), ("terminate", 143), ("kill a worker", 1)])
 def test_an_interrupted_job_ends_cleanly(model, large, tmp_path, blow, code):
-    command = [sys.executable, "-m", "bingli", "tag", *[large] * 300, "-m", model, "--jobs", "2", "-o", "out.jsonl"]
+    command = [sys.executable, "-m", "bingli", "tag", *[large] * 300, "-m", model, "--jobs", "3", "-o", "out.jsonl"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
-        while len(workers := workers_of(process)) < 2 or not any(path.stat().st_size for path in tmp_path.iterdir()):
+        while not any(path.stat().st_size for path in tmp_path.iterdir()):
             assert process.poll() is None
             time.sleep(0.02)
+        workers = workers_of(process)
+        assert len(workers) == 2
         if blow == "kill a worker":
             workers[0].kill()
         else:
@@ -58,5 +60,8 @@ def test_an_interrupted_job_ends_cleanly(model, large, tmp_path, blow, code):
 
 def test_kernels_run_where_no_cache_can_be_written(cli, model, tmp_path):
     (tmp_path / "file").touch()
-    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": str(tmp_path / "file" / "x")}
-    assert "发热\"".encode() in cli("tag", "-m", model, stdin="无发热，".encode(), env=nowhere).stdout
+    nowhere = {
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
+        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "x"),
+    }
+    assert '发热"'.encode() in cli("tag", "-m", model, stdin="无发热，".encode(), env=nowhere).stdout

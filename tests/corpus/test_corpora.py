@@ -99,7 +99,9 @@ def test_a_bad_tag_names_its_line(tmp_path):
 @st.composite
 def documents(draw):
     text, entities = "始", []
-    for plain, mention in draw(st.lists(st.tuples(st.text("病 O\t\r\n𬌗\u3000<", max_size=3), st.text("痛a𬌗", min_size=1, max_size=3)))):
+    for plain, mention in draw(
+        st.lists(st.tuples(st.text("病 O\t\r\n𬌗\u3000<", max_size=3), st.text("痛a𬌗", min_size=1, max_size=3)))
+    ):
         text += plain
         entities.append(Entity(len(text), len(text + mention), draw(st.sampled_from(["症状", "B-x"])), mention))
         text += mention

@@ -111,6 +111,13 @@ def test_a_numeric_id_reads_as_excel_shows_it(tmp_path):
     assert pairs(path) == EXPECTED
 
 
+def test_an_id_merged_down_names_each_of_its_rows(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", 表=ROWS))
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "a.xlsx")
+    assert pairs(tmp_path / "a.xlsx") == [("0012", FIRST), ("0012", SECOND)]
+
+
 def test_old_excel(tmp_path):
     book = xlwt.Workbook()
     sheet = book.add_sheet("表")

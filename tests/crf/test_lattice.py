@@ -52,12 +52,14 @@ def test_paths_marginals_and_confidences_equal_enumeration(problem):
 
     decoder, laid_out, lines = Decoder(lattice, transitions), lattice.spread(scores), np.array([[0, len(scores), 0, 0]])
     spans = decoder.spans(laid_out, lines)
-    assert [(start, end, str(label)) for _, start, end, label in spans] == from_tags([tags[k] for k in best])[0]
+    assert [(start, end, str(label)) for _, _, start, end, label in spans.T] == from_tags([tags[k] for k in best])[0]
 
     marginals = [np.bincount(column, chances, len(tags)) for column in paths[:, 1:-1].T]
     np.testing.assert_allclose(decoder.marginals(laid_out, lines), marginals, atol=2e-5)
-    expected = [chances[(paths[:, a + 1 : b + 1] == best[a:b]).all(axis=1)].sum() for _, a, b, _ in spans]
-    np.testing.assert_allclose(span_probabilities(laid_out, lines, lattice.moves(transitions), spans), expected, atol=2e-5)
+    expected = [chances[(paths[:, a + 1 : b + 1] == best[a:b]).all(axis=1)].sum() for _, _, a, b, _ in spans.T]
+    np.testing.assert_allclose(
+        span_probabilities(laid_out, lines, lattice.moves(transitions), spans.copy()), expected, atol=2e-5
+    )
 
 
 @given(problems(), st.integers(0, 10**6))
@@ -88,5 +90,5 @@ def test_extreme_scores_on_a_long_line_stay_legal_and_finite():
     lattice, chance = Lattice(("a", "b")), np.random.default_rng(0)
     scores, lines = lattice.spread(chance.normal(0, 300, (5000, 9))), np.array([[0, 5000, 0, 0]])
     decoder = Decoder(lattice, chance.normal(0, 3, (9, 9)))
-    assert all(a[2] <= b[1] < b[2] <= 5000 for a, b in pairwise(decoder.spans(scores, lines)))
+    assert all(a[3] <= b[2] < b[3] <= 5000 for a, b in pairwise(decoder.spans(scores, lines).T))
     np.testing.assert_allclose(decoder.marginals(scores, lines).sum(axis=1), 1, atol=1e-3)

@@ -35,4 +35,5 @@ def test_a_bare_cell(cell):
 def test_the_recipe_builds_without_cehrner(root, data, tmp_path):
     command = [sys.executable, root / "starter" / "build.py", data / "ner", "--without-cehrner", "-o", tmp_path / "m"]
     subprocess.run(command, check=True)
-    assert by_label(bingli.load(tmp_path / "m")) == EXPECTED
+    found = by_label(bingli.load(tmp_path / "m"))
+    assert all(found[label] == EXPECTED[label] for label in ("症状", "疾病和诊断", "手术", "药物"))

@@ -57,7 +57,9 @@ def test_an_entity_over_a_line_break_is_learnt_as_its_lines():
 
 
 def test_thirty_labels():
-    notes = [Document("", f"见{chr(0x4E00 + n)}病。", (Entity(1, 3, str(n), f"{chr(0x4E00 + n)}病"),)) for n in range(30)]
+    notes = [
+        Document("", f"见{chr(0x4E00 + n)}病。", (Entity(1, 3, str(n), f"{chr(0x4E00 + n)}病"),)) for n in range(30)
+    ]
     assert list(bingli.train(notes * 5).tag_many(notes)) == notes
 
 
@@ -76,7 +78,9 @@ def test_what_cannot_be_trained_says_why(notes, crf):
 
 
 @pytest.mark.filterwarnings("ignore::bingli.BingliWarning")
-@pytest.mark.parametrize(("corpus", "floor"), [("ccks2017", 89.3), ("ccks2019", 81.8), ("ccks2020", 82.7), ("resume", 93.9)])
+@pytest.mark.parametrize(
+    ("corpus", "floor"), [("ccks2017", 89.3), ("ccks2019", 81.8), ("ccks2020", 82.7), ("resume", 93.9)]
+)
 def test_accuracy_on_published_corpora(data, corpus, floor):
     suffix, lexicon = ("char.bmes", ()) if corpus == "resume" else ("jsonl", data / "lexicons" / "benchmark.tsv")
     train, test = (bingli.read(data / "ner" / corpus / f"{split}.{suffix}") for split in ("train", "test"))

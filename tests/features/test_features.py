@@ -65,7 +65,8 @@ def test_a_note_never_sees_its_own_entities_in_the_dictionary(lexicon_made_from_
 def test_a_hint_finds_a_term_that_training_never_saw():
     words = [chr(0x4E00 + 2 * number) + chr(0x4E01 + 2 * number) for number in range(200)]
     notes = [
-        Document("", f"见{word}了", (Entity(1, 3, "药物", word),) * (number % 2)) for number, word in enumerate(words[:80])
+        Document("", f"见{word}了", (Entity(1, 3, "药物", word),) * (number % 2))
+        for number, word in enumerate(words[:80])
     ]
     tagger = bingli.train(notes, lexicon=Lexicon(Term(word, "任意") for word in words[1::2]))
     assert [len(tagger.tag(f"见{word}了").entities) for word in words[80:]] == [0, 1] * 60

@@ -25,7 +25,10 @@ def brute_force(keys, text):
     )
 
 
-@given(st.lists(st.text("糖尿a1β𬌗", min_size=1, max_size=4), unique=True).map(sorted), st.text("糖尿aAＡ1β𬌗\n", max_size=40))
+@given(
+    st.lists(st.text("糖尿a1β𬌗", min_size=1, max_size=4), unique=True).map(sorted),
+    st.text("糖尿aAＡ1β𬌗\n", max_size=40),
+)
 def test_automaton_and_flat_trie_equal_brute_force(keys, text):
     found = sorted(Matcher(keys).find(text).tolist())
     assert found == brute_force(keys, text)
@@ -48,7 +51,9 @@ def found(tagger, text):
 
 
 def test_a_failed_longer_term_hides_nothing():
-    tagger = bingli.train(arch="dictionary", lexicon=Lexicon(Term(t, "病") for t in ("糖尿病", "2型糖尿病肾病", "21", "ct")))
+    tagger = bingli.train(
+        arch="dictionary", lexicon=Lexicon(Term(t, "病") for t in ("糖尿病", "2型糖尿病肾病", "21", "ct"))
+    )
     assert found(tagger, "2型糖尿病21 ＣＴ ACTH") == [("糖尿病", "病"), ("ＣＴ", "病")]
 
 
@@ -59,7 +64,11 @@ def ruled(model):
 
 def test_a_forced_term_is_found_relabelled_and_displaces_overlaps(ruled):
     tagger = ruled(Term("患者", "症状"), Term("高血压", "药物"), Term("匹林治疗", "药物"))
-    assert found(tagger, "患者否认高血压病史，给予阿司匹林治疗。") == [("患者", "症状"), ("高血压", "药物"), ("匹林治疗", "药物")]
+    assert found(tagger, "患者否认高血压病史，给予阿司匹林治疗。") == [
+        ("患者", "症状"),
+        ("高血压", "药物"),
+        ("匹林治疗", "药物"),
+    ]
 
 
 def test_a_forced_term_yields_only_to_a_longer_entity_that_stays(ruled):

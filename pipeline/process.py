@@ -1,0 +1,11 @@
+"""Settings for a process that is bingli's own: the command line, or a worker. A library must not make them."""
+
+import gc
+import os
+
+
+def tune() -> None:
+    # bingli does no linear algebra here, and starting BLAS's threads would take longer than tagging a note.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and tagging make many objects and few cycles, so looking for cycles often is wasted time.
+    gc.set_threshold(200_000)
