@@ -12,32 +12,33 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bingli.corpus.document import Document, Entity
     from bingli.corpus.errors import BingliError, BingliWarning, InputError, ModelError
-    from bingli.corpus.formats.rows import to_frame
+    from bingli.corpus.extracted import Extracted, Measurement, Mention
     from bingli.corpus.reading import read
     from bingli.corpus.scoring import Report, evaluate
     from bingli.corpus.tagger import Tagger
-    from bingli.corpus.writing import write
     from bingli.lexicon.reading import read_lexicon
     from bingli.lexicon.terms import Lexicon, Term
+    from bingli.pipeline.extracting import extract, to_frame, to_table, write
     from bingli.pipeline.models import load, train
 
 __version__ = "0.1.0"
 __all__ = [
-    "BingliError", "BingliWarning", "Document", "Entity", "InputError", "Lexicon", "ModelError", "Report", "Tagger",
-    "Term", "evaluate", "load", "read", "read_lexicon", "to_frame", "train", "write",
+    "BingliError", "BingliWarning", "Document", "Entity", "Extracted", "InputError", "Lexicon", "Measurement",
+    "Mention", "ModelError", "Report", "Tagger", "Term", "evaluate", "extract", "load", "read", "read_lexicon",
+    "to_frame", "to_table", "train", "write",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that `bingli --help` does not wait for NumPy.
 _HOMES = {
     "corpus.document": ("Document", "Entity"),
     "corpus.errors": ("BingliError", "BingliWarning", "InputError", "ModelError"),
-    "corpus.formats.rows": ("to_frame",),
+    "corpus.extracted": ("Extracted", "Measurement", "Mention"),
     "corpus.reading": ("read",),
     "corpus.scoring": ("Report", "evaluate"),
     "corpus.tagger": ("Tagger",),
-    "corpus.writing": ("write",),
     "lexicon.reading": ("read_lexicon",),
     "lexicon.terms": ("Lexicon", "Term"),
+    "pipeline.extracting": ("extract", "to_frame", "to_table", "write"),
     "pipeline.models": ("load", "train"),
 }
 

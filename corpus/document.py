@@ -1,7 +1,7 @@
 """The one document type, for gold data and predictions alike."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -19,6 +19,19 @@ class Entity(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """The row of a table, or the JSON record, that notes were read from."""
+
+    place: str
+    """The file and the row's number."""
+    cells: Mapping[str, str]
+    """The columns that hold no notes, the id's included."""
+    id_column: str | None = None
+    column: str | None = None
+    """The heading of the text column, when there is only one."""
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A note and its entities, which are in order and never overlap."""
 
@@ -27,9 +40,10 @@ class Document:
     entities: tuple[Entity, ...] = ()
     column: str | None = None
     """The column that the text came from, when its table has several text columns."""
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
-        return Document(self.id, self.text, tuple(entities), self.column)
+        return Document(self.id, self.text, tuple(entities), self.column, self.origin)
 
 
 def without_overlaps(candidates: Iterable[Entity], length: int) -> tuple[Entity, ...]:

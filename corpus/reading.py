@@ -69,8 +69,7 @@ def read(
     The columns matter for tables and JSON, and only when they cannot be told. With `entities` off, annotations
     are ignored.
     """
-    names = (text_columns,) if isinstance(text_columns, str) else tuple(text_columns)
-    return list(stream(as_paths(paths), Columns(names, id_column), entities=entities))
+    return list(stream(as_paths(paths), Columns.of(text_columns, id_column), entities=entities))
 
 
 def stream(paths: Sequence[Path], columns: Columns, *, entities: bool) -> Iterator[Document]:

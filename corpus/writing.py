@@ -10,6 +10,7 @@ import orjson
 
 from .document import Document
 from .errors import InputError
+from .extracted import Extracted
 from .files import atomic
 from .formats import columns, records, rows, standoff, views
 from .schemes import Scheme
@@ -41,13 +42,18 @@ class Format(StrEnum):
             ) from None
 
 
-def json_lines(documents: Iterable[Document], shape: Callable[[Document], Any] = records.native) -> Iterator[bytes]:
+def json_lines(documents: Iterable[Any], shape: Callable[[Any], Any] = records.native) -> Iterator[bytes]:
     return (orjson.dumps(shape(document), option=orjson.OPT_APPEND_NEWLINE) for document in documents)
 
 
 def write_bytes(chunks: Iterable[bytes], path: Path) -> None:
     with path.open("wb") as stream:
         stream.writelines(chunks)
+
+
+def write_page(documents: Iterable[Document | Extracted], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        views.write_page(documents, stream)
 
 
 def _json_array(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -75,8 +81,7 @@ def write(documents: Iterable[Document], path: str | PathLike[str], *, to: str |
             case Format.BRAT:
                 standoff.write_brat(documents, scratch)
             case Format.HTML:
-                with scratch.open("w", encoding="utf-8", newline="") as stream:
-                    views.write_page(documents, stream)
+                write_page(documents, scratch)
             case _:
                 _write_table(form, "实体", rows.HEADINGS, rows.entity_rows(documents), scratch)
 

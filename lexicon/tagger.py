@@ -80,7 +80,7 @@ class DictionaryTagger(BaseTagger):
 
 
 class Overridden(BaseTagger):
-    """A tagger whose results obey a lexicon's forced and blocked terms."""
+    """A tagger whose results obey a lexicon's forced and blocked terms. It keeps the terms' codes for `extract`."""
 
     PART = "overrides.json"
     base: BaseTagger
@@ -91,7 +91,7 @@ class Overridden(BaseTagger):
             lexicon = Lexicon([*base.lexicon, *lexicon])
             base = base.base
         self.base, self.lexicon = base, lexicon
-        self._finder = _Finder(lexicon)
+        self._finder = _Finder(Lexicon(row for row in lexicon if row.action in (Action.FORCE, Action.BLOCK)))
         super().__init__(dict.fromkeys([*base.labels, *self._finder.labels]), base.provenance)
 
     def find(self, texts: Sequence[str], confidence: bool) -> list[tuple[Entity, ...]]:

@@ -56,9 +56,13 @@ class Lexicon:
         return iter(self.by_key.values())
 
     def forcing(self) -> "Lexicon":
-        """The forced and blocked terms, where a labelled term with no action counts as forced."""
+        """As `lasting`, where a labelled term with no action counts as forced."""
         rows = (row._replace(action=Action.FORCE.value) if row.label and not row.action else row for row in self)
-        return Lexicon(row for row in rows if row.action in (Action.FORCE, Action.BLOCK))
+        return Lexicon(rows).lasting()
+
+    def lasting(self) -> "Lexicon":
+        """The rows that matter after training: those that force, block, or give a preferred term or a code."""
+        return Lexicon(row for row in self if row.action in (Action.FORCE, Action.BLOCK) or row.preferred or row.code)
 
     def to_columns(self) -> dict[str, list[str]]:
         return {name: [row[index] for row in self] for index, name in enumerate(Term._fields)}

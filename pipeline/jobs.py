@@ -18,6 +18,7 @@ MOST_JOBS = 8
 """By default. More workers than this only wait for the one process that reads and writes."""
 
 _Result = TypeVar("_Result")
+_Chunk = TypeVar("_Chunk")
 _Note = tuple[str, str, str | None]
 
 
@@ -50,12 +51,16 @@ def run(job: Job[_Result], notes: Iterable[Document], jobs: int | None) -> Itera
     """Each chunk's number of notes and result, in order. With no `jobs`, only a large input is shared out."""
     # Plain tuples cross to a worker several times faster than documents do.
     chunks = ([(note.id, note.text, note.column) for note in chunk] for chunk in batches(notes, CHUNK_CHARACTERS))
+    return share_out(job, chunks, jobs)
+
+
+def share_out(work: Callable[[_Chunk], _Result], chunks: Iterator[_Chunk], jobs: int | None) -> Iterator[_Result]:
     enough = jobs or LARGE_CHUNKS
     head = list(islice(chunks, enough))
     if jobs is None:
         jobs = min(usable_cores(), MOST_JOBS) if len(head) == enough else 1
     if min(jobs, len(head)) <= 1:
-        return map(job, chain(head, chunks))
+        return map(work, chain(head, chunks))
     from .workers import parallel_map
 
-    return parallel_map(job, chain(head, chunks), min(jobs, len(head)))
+    return parallel_map(work, chain(head, chunks), min(jobs, len(head)))

@@ -18,7 +18,7 @@ from ..crf.settings import Progress, Settings, Trainer
 from ..features.templates import DEFAULT_GROUPS, Group
 from ..lexicon.reading import read_lexicon
 from ..lexicon.tagger import DictionaryTagger, Overridden
-from ..lexicon.terms import Action, Lexicon
+from ..lexicon.terms import Lexicon
 from .architectures import Architecture
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
@@ -55,8 +55,10 @@ def load(path: str | PathLike[str] | None = None, *, lexicon: Lexicon | Paths = 
                 raise ModelError(f"{file}: this bingli does not know that kind of model. Upgrade bingli to use it.")
         if Overridden.PART in opened.parts:
             tagger = Overridden(tagger, Lexicon.from_columns(opened.parts[Overridden.PART]))
+    return with_lexicon(tagger, _lexicon(lexicon))
 
-    terms = _lexicon(lexicon)
+
+def with_lexicon(tagger: BaseTagger, terms: Lexicon) -> BaseTagger:
     rules = terms.forcing()
     if len(rules) < len(terms):
         warn(f"Hints and unlabelled terms have effect only in training; ignored here: {len(terms) - len(rules):,}.")
@@ -89,7 +91,7 @@ def train(
 ) -> BaseTagger:
     """Train a tagger on annotated notes. `docs/training.md` explains the options."""
     notes, terms = check_entities(documents), _lexicon(lexicon)
-    rules = [row for row in terms if row.action in (Action.FORCE, Action.BLOCK)]
+    rules = list(terms.lasting())
     if _choice(Architecture, arch) == Architecture.DICTIONARY:
         return _with_rules(DictionaryTagger.build(notes, terms), Lexicon(rules))
 

@@ -34,12 +34,21 @@ class Tagging:
     progress: Callable[[int], None] = lambda notes: None
     done: int = 0
 
-    def _results(self, finish: Callable[[Iterator[Document]], _Result]) -> Iterator[_Result]:
-        notes = reading.stream(self.inputs, self.columns, entities=False)
-        for count, result in run(Job(self.model, tuple(self.lexicons), self.confidence, finish), notes, self.jobs):
+    def files(self) -> list[Path]:
+        return [*self.inputs, *self.lexicons, *filter(None, [self.model])]
+
+    def job(self, finish: Callable[[Iterator[Document]], _Result]) -> Job[_Result]:
+        return Job(self.model, tuple(self.lexicons), self.confidence, finish)
+
+    def counted(self, results: Iterator[tuple[int, _Result]]) -> Iterator[_Result]:
+        for count, result in results:
             self.done += count
             self.progress(self.done)
             yield result
+
+    def _results(self, finish: Callable[[Iterator[Document]], _Result]) -> Iterator[_Result]:
+        notes = reading.stream(self.inputs, self.columns, entities=False)
+        return self.counted(run(self.job(finish), notes, self.jobs))
 
     def json_lines(self) -> Iterator[bytes]:
         return self._results(_as_json_lines)
@@ -49,7 +58,7 @@ class Tagging:
             yield Document(name, text, tuple(map(Entity._make, entities)), column)
 
     def write(self, output: Path, to: str | None = None) -> None:
-        reading.protect(output, [*self.inputs, *self.lexicons, *filter(None, [self.model])])
+        reading.protect(output, self.files())
         if writing.Format.of(output, to) == writing.Format.JSONL:
             with atomic(output) as scratch:
                 writing.write_bytes(self.json_lines(), scratch)

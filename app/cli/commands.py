@@ -6,6 +6,7 @@ import typer
 
 from .convert import convert
 from .evaluate import evaluate
+from .extract import extract
 from .tag import tag
 from .train import train
 
@@ -35,5 +36,5 @@ def _bingli(
     """Turn Chinese clinical text into structured data, offline."""
 
 
-for _command in (tag, train, evaluate, convert):
+for _command in (extract, tag, train, evaluate, convert):
     app.command()(_command)

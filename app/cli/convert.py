@@ -22,5 +22,5 @@ def convert(
     from ...corpus.writing import write
 
     protect(output, inputs)
-    write(stream(inputs, Columns(tuple(text_column or ()), id_column), entities=True), output, to=to)
+    write(stream(inputs, Columns.of(text_column or (), id_column), entities=True), output, to=to)
     say(f"Wrote {output}.")

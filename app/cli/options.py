@@ -25,3 +25,7 @@ To = Annotated[
         "jsonl, csv, tsv, xlsx, html, bio, bmes, bioes, brat, doccano or label-studio.",
     ),
 ]
+Confidence = Annotated[bool, typer.Option("--confidence", help="Give each entity its probability.")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, max=256, help="Processes. By default, large inputs use all cores.")
+]

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import attrgetter
 from typing import Any
 
 import orjson
 
-from ..document import Document
+from ..document import Document, Origin
 from ..errors import InputError
+from ..extracted import Extracted, Mention
 from ..spans import Annotation, Repairs, settle
 from .sheets import HEAD_ROWS, cell_text
 from .tables import Columns
@@ -21,7 +23,11 @@ _OFFSETS = (
 )
 """The keys of a span's start and end, and what makes that end half-open."""
 _LABELS = ("label", "label_type", "type")
+_SCALARS = (str, int, float, bool, type(None))
 _QUOTES = ("text", "entity", "mention")
+_ALWAYS = ("start", "end", "label", "text", "status", "subject", "historical", "section")
+_SOMETIMES = Mention._fields[Mention._fields.index("cue") :]
+_always = attrgetter(*_ALWAYS)
 
 
 def _parse(source: str, name: str, first_line: int) -> Any:
@@ -103,19 +109,28 @@ def documents(
     if not head:
         return
     texts, id_key = _layout([_fields(record, f"{name}, {unit} {n}") for unit, n, record in head], columns, name)
+    unlisted = {*texts, "column"}
     for count, (unit, number, raw) in enumerate(chain(head, records), 1):
         place = f"{name}, {unit} {number}"
         record = _fields(raw, place)
         given = record.get(id_key or "id")
         if isinstance(given, float) and abs(given) >= 2**53:
             raise InputError(f"{place}: the id is too long for a JSON number. Put it in quotation marks.")
+        others = {
+            key: cell_text(value) for key, value in record.items() if key not in unlisted and type(value) in _SCALARS
+        }
+        origin = Origin(place, others, id_key, None if len(texts) > 1 else texts[0])
         for key in texts:
             text = record.get(key)
             if not isinstance(text, str | None) or record.keys().isdisjoint(texts):
                 raise InputError(f'{place}: "{key}" is missing or is not a string. Give each record its text.')
             column = key if len(texts) > 1 else record.get("column")
             document = Document(
-                cell_text(given) or f"{prefix}{count}", text or "", (), column if isinstance(column, str) else None
+                cell_text(given) or f"{prefix}{count}",
+                text or "",
+                (),
+                column if isinstance(column, str) else None,
+                origin,
             )
             yield document if repairs is None or len(texts) > 1 else _annotated(document, record, repairs, place)
 
@@ -142,6 +157,21 @@ def native(document: Document) -> dict[str, Any]:
     if document.column is None:
         return {"id": document.id, "text": document.text, "entities": entities}
     return {"id": document.id, "column": document.column, "text": document.text, "entities": entities}
+
+
+def extracted(note: Extracted) -> dict[str, Any]:
+    """Keys with nothing to say are left out, but for those that a program would look for on every entity."""
+    entities = []
+    for mention in note.entities:
+        entity = dict(zip(_ALWAYS, _always(mention), strict=True))
+        if mention.confidence is not None:
+            entity["confidence"] = mention.confidence
+        if any(rest := mention[-len(_SOMETIMES) :]):
+            entity |= {key: value for key, value in zip(_SOMETIMES, rest, strict=True) if value}
+        entities.append(entity)
+    named = {"id": note.id} if note.column is None else {"id": note.id, "column": note.column}
+    measurements = [number._asdict() for number in note.measurements]
+    return {**named, "text": note.text, "entities": entities, "measurements": measurements}
 
 
 def doccano(document: Document) -> dict[str, Any]:

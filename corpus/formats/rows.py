@@ -2,10 +2,10 @@
 
 import csv
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..document import Document
 from ..errors import BingliError, InputError
@@ -25,7 +25,7 @@ HEADINGS = {
 }
 """The table's columns, and their headings in a workbook."""
 CONTEXT = 15
-SHEET_ROWS = 1_048_576
+SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 CELL_CHARACTERS = 32_767
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WIDTHS = {"编号": 14, "类别": 12, "实体": 26, "上下文": 76, "标注": 26, "预测": 26}
@@ -62,38 +62,56 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path, 
         )
 
 
+class Page(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+    widths: Mapping[str, int] = _WIDTHS
+    colours: Mapping[str, str] = {}
+    """The background of a cell that holds exactly this text."""
+
+
 def write_workbook(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
+    write_pages([Page(title, header, rows)], path)
+
+
+def write_pages(pages: Iterable[Page], path: Path) -> None:
     """Text is stored as text. Rows past Excel's limit go on in further sheets."""
     import xlsxwriter
 
     # Its scratch files hold patient text, so they stay beside the result and go when it is done.
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        bold = book.add_format({"bold": True, "bg_color": "#DDE7F3"})
-
-        def add_sheet() -> Any:
-            sheet = book.add_worksheet(f"{title}{len(book.worksheets()) + 1}" if book.worksheets() else title)
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, SHEET_ROWS - 1, len(header) - 1)
-            for column, heading in enumerate(header):
-                sheet.set_column(column, column, _WIDTHS.get(heading, 11))
-                sheet.write_string(0, column, heading, bold)
-            return sheet
-
-        sheet, number = add_sheet(), 0
-        for row in rows:
-            number += 1
-            if number == SHEET_ROWS:
-                sheet, number = add_sheet(), 1
-            for column, cell in enumerate(row):
-                if type(cell) is not str:
-                    if cell is not None:
-                        sheet.write_number(number, column, cell)
-                elif len(cell) <= CELL_CHARACTERS:
-                    sheet.write_string(number, column, cell)
-                else:
-                    raise InputError(f"Row {number + 1} has a cell too long for Excel. Write .csv or .jsonl instead.")
+        for page in pages:
+            if len(page.header) > SHEET_COLUMNS:
+                raise InputError(f"The table has {len(page.header):,} columns, too many for Excel. Write .csv instead.")
+            rows, part = iter(page.rows), 1
+            first = list(islice(rows, 1))
+            while first or part == 1:
+                sheet = book.add_worksheet(page.title if part == 1 else f"{page.title}{part}")
+                _fill(book, sheet, page, chain(first, islice(rows, SHEET_ROWS - 2)))
+                first, part = list(islice(rows, 1)), part + 1
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise BingliError(f"Cannot write the workbook: {error.args[0].strerror}.") from None
+
+
+def _fill(book: Any, sheet: Any, page: Page, rows: Iterable[Sequence[Any]]) -> None:
+    bold = book.add_format({"bold": True, "bg_color": "#DDE7F3"})
+    styles = {text: book.add_format({"bg_color": colour}) for text, colour in page.colours.items()}
+    sheet.freeze_panes(1, 1)
+    for column, heading in enumerate(page.header):
+        sheet.set_column(column, column, page.widths.get(heading, min(max(2 * len(heading) + 4, 9), 26)))
+        sheet.write_string(0, column, heading, bold)
+    number = 0
+    for number, row in enumerate(rows, 1):
+        for column, cell in enumerate(row):
+            if type(cell) is not str:
+                if cell is not None:
+                    sheet.write_number(number, column, cell)
+            elif len(cell) <= CELL_CHARACTERS:
+                sheet.write_string(number, column, cell, styles.get(cell))
+            else:
+                raise InputError(f"Row {number + 1} has a cell too long for Excel. Write .csv or .jsonl instead.")
+    sheet.autofilter(0, 0, number, len(page.header) - 1)

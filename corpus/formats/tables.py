@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from ..document import Document
+from ..document import Document, Origin
 from ..errors import InputError, warn
 from .sheets import HEAD_ROWS, Row, Sheet
 
@@ -51,6 +51,10 @@ class Columns:
 
     text: tuple[str, ...] = ()
     id: str | None = None
+
+    @classmethod
+    def of(cls, text: str | Sequence[str], id: str | None) -> "Columns":
+        return cls((text,) if isinstance(text, str) else tuple(text), id)
 
     def is_text_heading(self, cell: str) -> bool:
         key = heading_key(cell)
@@ -152,12 +156,12 @@ def _split_header(head: list[Row], columns: Columns) -> tuple[list[str] | None, 
     return None, head
 
 
-def notes(sheet: Sheet, columns: Columns, prefix: str) -> Iterator[Document]:
+def notes(sheet: Sheet, columns: Columns, prefix: str, header: list[str] | None = None) -> Iterator[Document]:
     """A document for each text cell of each row. A row with no id is numbered from 1, after `prefix`."""
     head = list(islice(sheet.rows, HEAD_ROWS))
     if not head:
         return
-    named, body = _split_header(head, columns)
+    named, body = (header, head) if header else _split_header(head, columns)
     header = [name.strip() for name in named or map(str, range(1, max(len(cells) for _, cells in head) + 1))]
     if len(header) == 1 and not columns.text and columns.id is None and (named or not sheet.name):
         texts, id_column = [0], None
@@ -167,6 +171,12 @@ def notes(sheet: Sheet, columns: Columns, prefix: str) -> Iterator[Document]:
     source = "the row's number" if id_column is None else header[id_column]
     _log.info("%s: notes from column %s; ids from %s.", sheet.place, ", ".join(names), source)
 
+    carried = {
+        index: heading if heading and header.count(heading) == 1 else f"{heading}(第{index + 1}列)"
+        for index, heading in enumerate(header)
+        if index not in texts and (heading or any(cells[index : index + 1] not in ([], [""]) for _, cells in body))
+    }
+    id_name = None if id_column is None else carried.get(id_column)
     digits = None
     empty = []
     for count, (number, cells) in enumerate(chain(body, sheet.rows), 1):
@@ -182,8 +192,10 @@ def notes(sheet: Sheet, columns: Columns, prefix: str) -> Iterator[Document]:
             name = name.zfill(digits)
         if not any(cells[index].strip() for index in texts):
             empty.append(number)
+        others = {heading: name if index == id_column else cells[index] for index, heading in carried.items()}
+        origin = Origin(f"{sheet.place}, row {number}", others, id_name, None if len(texts) > 1 else names[0])
         for index, column in zip(texts, names, strict=True):
-            yield Document(name or f"{prefix}{count}", cells[index], column=column if len(texts) > 1 else None)
+            yield Document(name or f"{prefix}{count}", cells[index], (), column if len(texts) > 1 else None, origin)
     if empty:
         warn(
             f"{sheet.place}: rows with no text are kept with no entities: {len(empty)}, the first being row {empty[0]}."

@@ -1,0 +1,69 @@
+"""`bingli extract`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import Confidence, IdColumn, Inputs, Jobs, Model, Rules, TextColumns
+from .results import deliver, tagging_of
+
+
+def extract(
+    inputs: Inputs = None,
+    model: Model = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="The table as .xlsx or .csv, every detail as .jsonl, or a page to read as .html. "
+            "Without it, a terminal gets colours and a pipe JSON Lines.",
+        ),
+    ] = None,
+    text_column: TextColumns = None,
+    id_column: IdColumn = None,
+    findings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--findings", help="The table's columns, such as 发热,高血压,体温, or a file that lists them. Repeatable."
+        ),
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, max=5000, help="Without --findings, how many findings get columns.")] = 40,
+    group_by: Annotated[
+        str | None, typer.Option(help="Make one row for each value of this column, such as a patient's number.")
+    ] = None,
+    repeats: Annotated[
+        str, typer.Option(help="Which value of a repeated measurement fills the table: first, last, max or min.")
+    ] = "first",
+    lexicon: Rules = None,
+    cues: Annotated[list[Path] | None, typer.Option(help="A file of the hospital's own cue words. Repeatable.")] = None,
+    keep_entities: Annotated[
+        bool, typer.Option("--keep-entities", help="Qualify the entities that the input has, instead of tagging.")
+    ] = False,
+    confidence: Confidence = False,
+    jobs: Jobs = None,
+) -> None:
+    """Make a table of what each note affirms, denies, suspects and measures."""
+    from ...corpus.reading import protect
+    from ...pipeline.extracting import layout_of
+    from ...pipeline.extraction_run import Extraction
+
+    lists = [Path(item) for item in findings or () if _names_a_file(item)]
+    if output:
+        protect(output, lists)
+    layout = layout_of([name for item in findings or () for name in _findings(item)], group_by, top, repeats.lower())
+    tagging = tagging_of(inputs, text_column, id_column, model, lexicon, confidence, jobs)
+    deliver(Extraction(tagging, cues or (), keep_entities, layout), tagging, "Extracting", output)
+
+
+def _names_a_file(item: str) -> bool:
+    return Path(item).suffix.lower() in (".txt", ".csv", ".tsv", ".xlsx", ".xls")
+
+
+def _findings(item: str) -> list[str]:
+    from ...lexicon.reading import read_lexicon
+
+    names = [row.term for row in read_lexicon(item)] if _names_a_file(item) else [item]
+    return [name for written in names for name in re.split("[,，、;；]", written)]

@@ -1,0 +1,52 @@
+"""What `tag` and `extract` share: their inputs, and where their results go."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...corpus.errors import InputError
+from .console import progress, say
+
+if TYPE_CHECKING:
+    from ...pipeline.extraction_run import Extraction
+    from ...pipeline.tagging import Tagging
+
+
+def tagging_of(
+    inputs: list[Path] | None,
+    text_columns: list[str] | None,
+    id_column: str | None,
+    model: Path | None,
+    lexicons: list[Path] | None,
+    confidence: bool,
+    jobs: int | None,
+) -> "Tagging":
+    from ...corpus.formats.tables import Columns
+    from ...corpus.reading import STDIN
+    from ...pipeline.tagging import Tagging
+
+    if not inputs and sys.stdin.isatty():
+        raise InputError("Name a file or folder of notes, as in: bingli extract 病历.xlsx -o 结果.xlsx")
+    return Tagging(
+        inputs or [STDIN], Columns.of(text_columns or (), id_column), model, lexicons or (), confidence, jobs
+    )
+
+
+def deliver(
+    run: "Tagging | Extraction", tagging: "Tagging", task: str, output: Path | None, to: str | None = None
+) -> None:
+    with progress(task, "notes", live=bool(output) or not sys.stdout.isatty()) as update:
+        tagging.progress = lambda notes: update(notes, None)
+        if output:
+            run.write(output, to)
+        elif sys.stdout.isatty():
+            from rich.console import Console
+
+            from ...corpus.formats.views import show
+
+            show(run.documents(), Console())
+        else:
+            sys.stdout.buffer.writelines(run.json_lines())
+            sys.stdout.buffer.flush()
+    if output:
+        say(f"Wrote {output}. Notes read: {tagging.done:,}.")

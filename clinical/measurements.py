@@ -1,0 +1,231 @@
+"""Find vital signs, laboratory values, sizes and doses.
+
+Each number is read with its unit, and then named by looking back a bounded way: at the list of known names, at the
+tagged test or drug before it, and lastly at its unit.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..corpus.extracted import Kind, Measurement
+from .cues import Quantity, any_of
+from .scopes import Item
+from .units import AFTER_UNIT, DOSES, LENGTHS, RADIATION, UNIT, canonical
+
+_COMPARATORS = {
+    "<": "< 小于 低于 不足 不到 少于 ﹤", ">": "> 大于 高于 超过 多于 ﹥",
+    "≤": "≤ ≦ <= 不超过 不大于 不高于 以下 以内", "≥": "≥ ≧ >= 不低于 不小于 不少于 至少 以上",
+}  # fmt: skip
+_COMPARATOR = {word: sign for sign, words in _COMPARATORS.items() for word in words.split()}
+_NUMBER = r"(?:\d{1,3}(?:,000)+|\d{1,9}(?:\.\d{1,6})?)(?!\d)"
+_TO = r" ?(?:--?|[~—–〜至到]) ?"
+_TIMES = r" ?[×x*✕╳] ?"
+_LENGTH = "(?:cm|mm|厘米|毫米|㎝|㎜)"
+_FILLERS = (
+    "约 为 是 示 达 至 到 于 在 有 值 仅 均 测 量 计数 定量 测定 浓度 水平 结果 提示 检查 最高 最低 最大 最 高 低 可 曾 一度 平均 波动 "
+    "控制 维持 升 降 升高 降低 下降 上升 增高 偏高 偏低 复查 剂量 用量 各 共 每次 每日 一次 口服 静滴 静点 静脉滴注 片 针 胶囊 注射液 "
+    "大约 大概 已 仍 较前 逐渐 次 正常 指数 呈 予"
+)
+UNNAMED = "未命名"
+_LOOK_BACK = 40
+_COUNTS = re.compile(
+    r" ?(?:[年月日天周岁次个枚度级期型程号例+、/:\-]|小时|分钟|余|多|疗程|[a-z]|\.[^\d ]|\)(?![,。;]))"
+)
+"""After a number with no unit, these show that it is a date, a count, a grade or a list's number."""
+_WORD = re.compile(r"(?:[a-zα-ω][a-z\d\-+#%]{0,11}|[a-zα-ω\d\-]{0,6}[\u3400-\u9fff]{1,14}[a-z\d\-]{0,4})$")
+_LEAD_IN = re.compile(
+    r".*(?:给予|予以|给与|口服|服用|静滴|静点|加用|改为|改用|应用|使用|注入|复查|提示|[予示查及和为见])(?=..)"
+)
+_STRENGTH = re.compile(r"[\d.]+% ?(?:氯化|葡萄|碳酸|甘露|利多|酒精|碘|[gn]s|盐水|糖|脂肪乳|人血)")
+_LENGTH_NAME = re.compile(r"(长径|短径|内径|最大径|长|宽|深|距|厚|直径)[^,。;\n\d]{0,6}$")
+
+
+class _Name(NamedTuple):
+    start: int
+    quantity: Quantity
+    kind: Kind | None
+    """Set if a tagger found the name."""
+
+
+class Measurer:
+    def __init__(self, quantities: Mapping[str, Quantity]) -> None:
+        self._quantities = quantities
+        numbered = [name for name in quantities if re.search(r"\d", name)]
+        with_digits, initials = any_of(numbered), "".join({name[0] for name in numbered})
+        self._number = re.compile(
+            f"(?=[\\d{re.escape(initials)}])(?:(?:{with_digits})|(?<![\\d.]\\d)(?<!\\d\\.)(?<!\\d)(?:"
+            f"(?P<size>{_NUMBER}(?: ?{_LENGTH})?(?:{_TIMES}{_NUMBER}(?: ?{_LENGTH})?){{1,2}})(?<=[m米㎝㎜])"
+            f"|(?P<high>\\d{{2,3}})(?:{_TO}(?P<high2>\\d{{2,3}}))? ?(?:mmhg)?/ ?(?P<low>\\d{{2,3}})(?:{_TO}(?P<low2>\\d{{2,3}}))?"
+            f"(?![\\d/]|\\.\\d) ?(?P<pressure>mmhg|毫米汞柱)?"
+            f"|(?P<value>{_NUMBER})(?:(?:[℃%]|(?<=\\d)(?=[^a-z]))?{_TO}(?P<upper>{_NUMBER})(?![-/.]\\d))?"
+            f"(?:[余多+]? ?\\(?(?P<unit>{UNIT}){AFTER_UNIT})?"
+            f")(?P<bound>以上|以下|以内)?)"
+        )
+        # Read backwards from the number, so that the cost does not grow with the list of names.
+        gap = [*_FILLERS.split(), *_COMPARATOR, *' :="“”↑↓()']
+        self._gap_word = re.compile(any_of(word[::-1] for word in gap))
+        self._aside = re.compile(r"\)[^()]{1,14}\(")
+        self._longest = max(map(len, quantities), default=0)
+        self._last_characters = {name[-1] for name in quantities}
+
+    def find(self, text: str, folded: str, items: Sequence[Item]) -> list[Measurement]:
+        named = [item for item in items if item.kind in (Kind.TEST, Kind.DRUG)]
+        return list(_Note(self, text, folded, named).measurements())
+
+
+class _Note:
+    def __init__(self, measurer: Measurer, text: str, folded: str, named: Sequence[Item]) -> None:
+        self.measurer, self.text, self.folded = measurer, text, folded
+        self.by_end = {item.end: item for item in named}
+        self.named, self.starts = named, [item.start for item in named]
+        self.floor = 0
+        """Where the last measurement ended: a name never lies before it."""
+
+    def measurements(self) -> Iterator[Measurement]:
+        for match in self.measurer._number.finditer(self.folded):
+            if match.lastindex is None:  # The digits of a name, such as CA125.
+                continue
+            if match["size"]:
+                found = self._size(match)
+            elif match["high"]:
+                found = self._pressure(match)
+            else:
+                found = self._single(match)
+            if found:
+                self.floor = match.end()
+                yield from found
+
+    def _name_at(self, end: int) -> _Name | None:
+        measurer, folded = self.measurer, self.folded
+        item = self.by_end.get(end)
+        if folded[end - 1] in measurer._last_characters:
+            for start in range(max(end - measurer._longest, self.floor), end):
+                quantity = measurer._quantities.get(folded[start:end])
+                if quantity is None or (
+                    item and item.start < start and folded[item.start : start] not in ("血", "血清")
+                ):
+                    continue
+                in_word = start > self.floor and "a" <= folded[start - 1] <= "z" and folded[start] <= "z"
+                if not in_word and not (quantity.unit is None and folded[start - 1 : start] in ("尿", "酸", "化")):
+                    return _Name(start, quantity, item and item.kind)
+        if item and item.start >= self.floor:
+            return _Name(item.start, Quantity(self.text[item.start : end]), item.kind)
+        return None
+
+    def _look_back(self, start: int) -> tuple[_Name | None, str | None, int]:
+        """The name, the comparator, and where the words between the name and the number begin."""
+        behind = self.folded[max(start - _LOOK_BACK, self.floor) : start][::-1]
+        comparator, distance = None, 0
+        while distance < len(behind):
+            if name := self._name_at(start - distance):
+                return name, comparator, start - distance
+            step = self.measurer._aside.match(behind, distance) or self.measurer._gap_word.match(behind, distance)
+            if not step:
+                break
+            comparator, distance = comparator or _COMPARATOR.get(step[0][::-1]), step.end()
+        return None, comparator, start - distance
+
+    def _size(self, match: re.Match[str]) -> list[Measurement]:
+        name, comparator, _ = self._look_back(match.start())
+        title = name.quantity.name if name and name.kind is None and not name.quantity.unit else "大小"
+        parts = re.findall(f"({_NUMBER}) ?({_LENGTH})?", match["size"])
+        return [
+            Measurement(
+                match.start(),
+                match.end(),
+                f"{title}(第{number}径)" if number > 1 else title,
+                _value(value),
+                canonical(unit or parts[-1][1]),
+                comparator,
+            )
+            for number, (value, unit) in enumerate(parts, 1)
+        ]
+
+    def _pressure(self, match: re.Match[str]) -> list[Measurement]:
+        name, comparator, _ = self._look_back(match.start())
+        start = name.start if name and name.quantity.name == "血压" else None
+        if (start is None and not match["pressure"]) or int(match["high"]) <= int(match["low"]):
+            return []
+        comparator = comparator or _COMPARATOR.get(match["bound"])
+        span = (match.start() if start is None else start, len(match[0].rstrip()) + match.start())
+        return [
+            Measurement(*span, title, int(match[part]), "mmHg", comparator, _value(upper) if upper else None)
+            for title, part, upper in (("收缩压", "high", match["high2"]), ("舒张压", "low", match["low2"]))
+        ]
+
+    def _single(self, match: re.Match[str]) -> list[Measurement]:
+        start, end = match.span()
+        value, unit = _value(match["value"]), match["unit"] and canonical(match["unit"])
+        within = bisect_right(self.starts, start) - 1
+        if not unit and within >= 0 and start < self.named[within].end:  # 维生素B12, 5-FU
+            return []
+        name, comparator, gap_start = self._look_back(start)
+        if (
+            name
+            and name.quantity.name == "体温"
+            and (tail := re.match(r" {0,2}(?:度|[°º]|c(?![a-z]))", self.folded[end : end + 4]))
+        ):
+            unit, end = unit or "℃", end + tail.end()
+        if name and not self._suits(name, value, unit, start, end):
+            name = None
+        if name:
+            title, first, unit = name.quantity.name, name.start, unit or name.quantity.unit
+        elif unit and (guess := self._by_unit(unit, value, start, gap_start)):
+            title, first = guess
+        else:
+            return []
+        upper = _value(match["upper"]) if match["upper"] else None
+        title = "收缩压" if title == "血压" else title
+        return [Measurement(first, end, title, value, unit, comparator or _COMPARATOR.get(match["bound"]), upper)]
+
+    def _suits(self, name: _Name, value: float, unit: str | None, start: int, end: int) -> bool:
+        quantity = name.quantity
+        if not unit:
+            if name.kind is Kind.DRUG and "." not in self.folded[start:end]:
+                return False
+            if _COUNTS.match(self.folded, end) and not (quantity.unit and self.folded[end] in "次ptrb、"):
+                return False
+            if self.folded[name.start].isascii() and start - name.start <= 2 and "." not in self.folded[start:end]:
+                return (
+                    bool(quantity.unit) and quantity.low <= value <= quantity.high and self._is_vital_sign(name, start)
+                )
+            return quantity.low <= value <= quantity.high
+        if quantity.unit:
+            return unit == quantity.unit or (quantity.unit, unit) in (("kg", "斤"), ("kg", "g"), ("mmHg", "kPa"))
+        if name.kind is Kind.DRUG:
+            return unit.split("/")[0] in DOSES or unit.endswith("/L")
+        return unit not in ("个", "℃", *RADIATION) and not (name.kind is Kind.TEST and unit in LENGTHS)
+
+    def _is_vital_sign(self, name: _Name, start: int) -> bool:
+        """T37 and P:80 are, but P53 and R0 are a protein and a margin."""
+        return start - name.start == 2 or name.quantity.name == "体温" or (0 < self.floor >= name.start - 3)
+
+    def _by_unit(self, unit: str, value: float, start: int, gap_start: int) -> tuple[str, int] | None:
+        before = self.folded[max(start - 12, self.floor) : start]
+        if unit in LENGTHS:
+            found = _LENGTH_NAME.search(before)
+            return {"长": "长度", "宽": "宽度", "深": "深度", "距": "距离", "厚": "厚度"}.get(
+                found[1], found[1]
+            ) if found else "大小", start
+        if unit.split("/")[0] in RADIATION:
+            return "放疗剂量", start
+        if unit == "℃":
+            return ("体温", start) if 33 <= value <= 44 else None
+        if unit in ("个", "s", "L"):
+            return None
+        origin = max(gap_start - 24, self.floor)
+        word = _WORD.search(self.folded, origin, gap_start)
+        if unit == "%" and (_STRENGTH.match(self.folded, start) or not word):
+            return None
+        if not word:
+            return UNNAMED, start
+        lead_in = _LEAD_IN.match(word[0])
+        first = word.start() + (lead_in.end() if lead_in else 0)
+        return self.text[first:gap_start], first
+
+
+def _value(written: str) -> float:
+    digits = written.replace(",", "")
+    return float(digits) if "." in digits else int(digits)

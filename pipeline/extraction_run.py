@@ -1,0 +1,85 @@
+"""`extract` from files of notes to a file of results."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..clinical.extraction import Extractor
+from ..clinical.table import Layout
+from ..corpus import reading, writing
+from ..corpus.document import Document
+from ..corpus.errors import InputError
+from ..corpus.extracted import Extracted
+from ..corpus.files import atomic
+from ..corpus.formats import records
+from ..corpus.tagger import batches
+from ..lexicon.reading import read_lexicon
+from ..lexicon.terms import Lexicon
+from .extracting import extractor, format_of, qualify, write_extracted
+from .jobs import Job, share_out
+from .tagging import Tagging
+
+CHUNK_CHARACTERS = 60_000
+
+_Result = TypeVar("_Result")
+
+
+def _as_json_lines(notes: Iterator[Extracted]) -> bytes:
+    return b"".join(writing.json_lines(notes, records.extracted))
+
+
+@dataclass
+class _Work:
+    """What a worker does with a chunk. It opens its files for itself."""
+
+    tagging: Job[Any]
+    cues: Sequence[Path]
+    keep_entities: bool
+    finish: Callable[[Iterator[Extracted]], Any]
+
+    @cached_property
+    def _loaded(self) -> tuple[Extractor, Lexicon]:
+        return extractor(self.cues), read_lexicon(self.tagging.lexicons if self.keep_entities else ())
+
+    def __call__(self, notes: list[Document]) -> tuple[int, Any]:
+        (rules, terms), tagger = self._loaded, None if self.keep_entities else self.tagging.tagger
+        return len(notes), self.finish(qualify(notes, rules, tagger, terms, self.tagging.confidence))
+
+
+@dataclass
+class Extraction:
+    tagging: Tagging
+    """The inputs, the tagger's options, and the progress."""
+    cues: Sequence[Path] = ()
+    keep_entities: bool = False
+    layout: Layout = field(default_factory=Layout)
+
+    def _notes(self) -> Iterator[Document]:
+        annotated = False
+        for note in reading.stream(self.tagging.inputs, self.tagging.columns, entities=self.keep_entities):
+            annotated = annotated or bool(note.entities)
+            yield note
+        if self.keep_entities and not annotated:
+            raise InputError("The input has no entities to keep. Give annotated notes, or leave out --keep-entities.")
+
+    def _results(self, finish: Callable[[Iterator[Extracted]], _Result]) -> Iterator[_Result]:
+        work = _Work(self.tagging.job(list), self.cues, self.keep_entities, finish)
+        return self.tagging.counted(share_out(work, batches(self._notes(), CHUNK_CHARACTERS), self.tagging.jobs))
+
+    def json_lines(self) -> Iterator[bytes]:
+        return self._results(_as_json_lines)
+
+    def documents(self) -> Iterator[Extracted]:
+        return chain.from_iterable(self._results(list))
+
+    def write(self, output: Path, to: str | None = None) -> None:
+        reading.protect(output, [*self.tagging.files(), *self.cues])
+        form = format_of(output, to)
+        if form == writing.Format.JSONL:
+            with atomic(output) as scratch:
+                writing.write_bytes(self.json_lines(), scratch)
+        else:
+            write_extracted(self.documents(), output, form, self.layout, extractor(self.cues).cues)
