@@ -1,28 +1,49 @@
 """Tagged notes to qualified mentions and measurements."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import repeat
+from operator import add
 from pathlib import Path
+from typing import Any
 
-from ..corpus.document import Document, Entity
+from ..corpus.document import Document
 from ..corpus.extracted import Extracted, Kind, Measurement, Mention, Status, Subject
 from ..corpus.folding import fold
 from ..lexicon.terms import Term
 from .cues import Cues
 from .measurements import Measurer
-from .scopes import Evidence, Item, Scopes
+from .scopes import Items, Scopes
 from .sections import Sections
 
-_PLAIN = (Status.PRESENT, Subject.PATIENT, False)
-_NO_CUES = (None, None, None, None)
+_TEST = Kind.TEST
+_BY_PRECEDENCE = ("hypothetical", "absent", "allergy", "uncertain", "HYPOTHETICAL", "ALLERGY", "UNCERTAIN")
+"""A condition outranks a denial (如无发热), a denial an allergy (否认青霉素过敏), and a word a section."""
 
 
-def _status(evidence: Evidence) -> tuple[Status, str | None]:
-    """A condition outranks a denial (如无发热), a denial an allergy (否认青霉素过敏), and the note's words its section."""
-    order = ("hypothetical", "absent", "allergy", "uncertain")
-    effects = sorted((effect for effect in order if effect in evidence), key=lambda e: isinstance(evidence[e], str))
-    return (Status(effects[0]), effects[0]) if effects else (Status.PRESENT, None)
+@lru_cache(maxsize=4096)
+def _qualities(kind: Kind, section: str | None, evidence: tuple[tuple[str, str], ...] = ()) -> tuple[Any, ...]:
+    """A `Mention`'s fields from its kind to its code, for one that no lexicon names."""
+    cues = dict(evidence)
+    effect = next((effect for effect in _BY_PRECEDENCE if effect in cues), None)
+    result = next((result for result in ("negative", "positive") if result in cues), None)
+    relative, past = (cues.get(name) or cues.get(name.upper()) for name in ("family", "historical"))
+    status = Status(effect.lower()) if effect else Status.PRESENT
+    subject = Subject.FAMILY if relative else Subject.PATIENT
+    return (
+        kind,
+        status,
+        subject,
+        bool(past),
+        section,
+        cues.get(effect or result or ""),
+        relative,
+        past,
+        result,
+        None,
+        None,
+    )
 
 
 class Extractor:
@@ -30,56 +51,48 @@ class Extractor:
         self.cues = Cues(cues)
         self._scopes, self._sections = Scopes(self.cues), Sections(self.cues.sections)
         self._measurer = Measurer(self.cues.quantities)
-        self._kind_of = cache(self.cues.kind_of)
+        self._kind_of, self._section_of = cache(self.cues.kind_of), cache(self._sections.of_column)
 
     def __call__(self, document: Document, terms: Mapping[str, Term]) -> Extracted:
         """`terms` holds, by folded form, the rows whose `preferred` and `code` name a mention."""
-        text, folded = document.text, fold(document.text)
+        text, folded, entities = document.text, fold(document.text), document.entities
         column = document.column or (document.origin.column if document.origin else None)
-        sections = self._sections.find(folded, self._sections.of_column(column))
-        starts = [start for start, _ in sections]
-        items = [Item(entity.start, entity.end, self._kind(entity)) for entity in document.entities]
+        sections = self._sections.find(folded, self._section_of(column))
+        starts, ends, labels, words, _ = zip(*entities, strict=True) if entities else ((),) * 5
+        items = Items(list(starts), list(ends), self._kinds(labels, words), len(entities))
         numbers = self._measurer.find(text, folded, items)
-        measured = [Item(number.end - 1, number.end, Kind.MEASUREMENT) for number in numbers]
-        evidence = self._scopes.evidence(folded, items + measured, sections)
+        # A number is qualified at its last character. Those that share a span share an item.
+        places = {end: index for index, end in enumerate(dict.fromkeys(n.end for n in numbers), len(entities))}
+        items.starts.extend([end - 1 for end in places])
+        items.ends.extend(places)
+        items.kinds.extend([Kind.MEASUREMENT] * len(places))
 
-        def section_at(position: int) -> str | None:
-            return sections[bisect_right(starts, position) - 1][1]
+        openings, names = zip(*sections, strict=True)
+        homes = names * len(items.kinds)
+        if len(names) > 1:
+            homes = tuple([names[bisect_right(openings, start) - 1] for start in items.starts])
+        qualities = list(map(_qualities, items.kinds, homes))
+        for index, found in self._scopes.evidence(text, folded, items, sections).items():
+            qualities[index] = _qualities(items.kinds[index], homes[index], tuple(found.items()))
 
-        mentions = []
-        for entity, item, found in zip(document.entities, items, evidence, strict=False):
-            qualities, cues = _qualities(found, text) if found else (_PLAIN, _NO_CUES)
-            row = terms.get(" ".join(folded[item.start : item.end].split())) if terms else None
-            names = (
-                (row.preferred or row.term, row.code or None) if row and (row.preferred or row.code) else (None, None)
+        mentions = tuple(map(tuple.__new__, repeat(Mention), map(add, entities, qualities)))
+        if terms:
+            mentions = tuple(
+                _named(mention, terms.get(" ".join(folded[mention.start : mention.end].split())))
+                for mention in mentions
             )
-            mentions.append(
-                tuple.__new__(Mention, (*entity, item.kind, *qualities, section_at(item.start), *cues, *names))
-            )
-        measurements = [
-            Measurement(*number[:7], *(_qualities(found, text)[0] if found else _PLAIN), section_at(number.start))
-            for number, found in zip(numbers, evidence[len(items) :], strict=True)
-        ]
-        return Extracted(document.id, text, tuple(mentions), tuple(measurements), document.column, document.origin)
+        measurements = tuple([tuple.__new__(Measurement, n[:7] + qualities[places[n.end]][1:5]) for n in numbers])
+        return Extracted(document.id, text, mentions, measurements, document.column, document.origin)
 
-    def _kind(self, entity: Entity) -> Kind:
-        kind = self._kind_of(entity.label)
-        return Kind.SYMPTOM if kind is Kind.TEST and entity.text.endswith(self.cues.sign_endings) else kind
+    def _kinds(self, labels: Sequence[str], words: Sequence[str]) -> list[Kind]:
+        kinds = list(map(self._kind_of, labels))
+        if _TEST in kinds:
+            signs = self.cues.sign_endings
+            return [Kind.SYMPTOM if k is _TEST and w.endswith(signs) else k for k, w in zip(kinds, words, strict=True)]
+        return kinds
 
 
-def _qualities(evidence: Evidence, text: str) -> tuple[tuple[Status, Subject, bool], tuple[str | None, ...]]:
-    """(status, subject, historical), and (the cue of each, result)."""
-
-    def cue(effect: str | None) -> str | None:
-        where = evidence.get(effect or "")
-        return text[where[0] : where[1]] if isinstance(where, tuple) else where
-
-    status, effect = _status(evidence)
-    result = "negative" if "negative" in evidence else "positive" if "positive" in evidence else None
-    subject = Subject.FAMILY if "family" in evidence else Subject.PATIENT
-    return (status, subject, "historical" in evidence), (
-        cue(effect or result),
-        cue("family"),
-        cue("historical"),
-        result,
-    )
+def _named(mention: Mention, row: Term | None) -> Mention:
+    if row and (row.preferred or row.code):
+        return mention._replace(term=row.preferred or row.term, code=row.code or None)
+    return mention

@@ -5,13 +5,13 @@ tagged test or drug before it, and lastly at its unit.
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..corpus.extracted import Kind, Measurement
 from .cues import Quantity, any_of
-from .scopes import Item
+from .scopes import Items
 from .units import AFTER_UNIT, DOSES, LENGTHS, RADIATION, UNIT, canonical
 
 _COMPARATORS = {
@@ -23,20 +23,24 @@ _NUMBER = r"(?:\d{1,3}(?:,000)+|\d{1,9}(?:\.\d{1,6})?)(?!\d)"
 _TO = r" ?(?:--?|[~—–〜至到]) ?"
 _TIMES = r" ?[×x*✕╳] ?"
 _LENGTH = "(?:cm|mm|厘米|毫米|㎝|㎜)"
-_FILLERS = (
-    "约 为 是 示 达 至 到 于 在 有 值 仅 均 测 量 计数 定量 测定 浓度 水平 结果 提示 检查 最高 最低 最大 最 高 低 可 曾 一度 平均 波动 "
-    "控制 维持 升 降 升高 降低 下降 上升 增高 偏高 偏低 复查 剂量 用量 各 共 每次 每日 一次 口服 静滴 静点 静脉滴注 片 针 胶囊 注射液 "
-    "大约 大概 已 仍 较前 逐渐 次 正常 指数 呈 予"
-)
+_FILLERS = """
+约 为 是 示 达 至 到 于 在 有 值 仅 均 测 量 计数 定量 测定 浓度 水平 结果 提示 检查 最高 最低 最大 最 高 低 可
+曾 一度 平均 波动 控制 维持 升 降 升高 降低 下降 上升 增高 偏高 偏低 复查 剂量 用量 各 共 每次 每日 一次 口服
+静滴 静点 静脉滴注 片 针 胶囊 注射液 大约 大概 已 仍 较前 逐渐 次 正常 指数 呈 予 占 由 从
+"""
 UNNAMED = "未命名"
+_NAMING = frozenset([Kind.TEST, Kind.DRUG])
 _LOOK_BACK = 40
-_COUNTS = re.compile(
-    r" ?(?:[年月日天周岁次个枚度级期型程号例+、/:\-]|小时|分钟|余|多|疗程|[a-z]|\.[^\d ]|\)(?![,。;]))"
-)
-"""After a number with no unit, these show that it is a date, a count, a grade or a list's number."""
+_COUNTS = re.compile(r" ?(?:[年月日天周岁个枚级期型程号例+]|小时|分钟|余|多|疗程)|[-/.:]\d")
+"""After a number with no unit, these show that it is a date, a count or a grade."""
+_PLAINLY_NOT = r"(?:19|20)\d\d[-./]\d\d?(?:[-./]\d\d?)?(?![\d.])|\d++(?=余?[年月日天周岁个枚级期型程号例](?!/))"
+_PLAINLY_NOT += r"|(?<=[,。;、\n\-])\d\d?(?=[,、:]|\.\D)"
+_DOUBTFUL = re.compile(r"[次度、./:\-a-z]|\)(?![,。;])")
+"""After a whole number, these too, or that it numbers a list."""
+_DEGREES = re.compile(r" {0,2}(?:度|[°º]|c(?![a-oqs-z]))")
 _WORD = re.compile(r"(?:[a-zα-ω][a-z\d\-+#%]{0,11}|[a-zα-ω\d\-]{0,6}[\u3400-\u9fff]{1,14}[a-z\d\-]{0,4})$")
 _LEAD_IN = re.compile(
-    r".*(?:给予|予以|给与|口服|服用|静滴|静点|加用|改为|改用|应用|使用|注入|复查|提示|[予示查及和为见])(?=..)"
+    r".*(?:给予|予以|给与|口服|服用|静滴|静点|加用|改为|改用|应用|使用|注入|复查|提示|患者|患儿|输注|[予示查及和与为见共])(?=..)"
 )
 _STRENGTH = re.compile(r"[\d.]+% ?(?:氯化|葡萄|碳酸|甘露|利多|酒精|碘|[gn]s|盐水|糖|脂肪乳|人血)")
 _LENGTH_NAME = re.compile(r"(长径|短径|内径|最大径|长|宽|深|距|厚|直径)[^,。;\n\d]{0,6}$")
@@ -54,38 +58,44 @@ class Measurer:
         self._quantities = quantities
         numbered = [name for name in quantities if re.search(r"\d", name)]
         with_digits, initials = any_of(numbered), "".join({name[0] for name in numbered})
+        high = rf"(?P<high>\d{{2,3}})(?:{_TO}(?P<high2>\d{{2,3}}))?"
+        low = rf"(?P<low>\d{{2,3}})(?:{_TO}(?P<low2>\d{{2,3}}))?"
+        forms = (
+            rf"(?P<size>{_NUMBER}(?: ?{_LENGTH})?(?:{_TIMES}{_NUMBER}(?: ?{_LENGTH})?){{1,2}})(?<=[m米㎝㎜])",
+            rf"{high} ?(?:mmhg)?[/\\] ?{low}(?![\d/]|\.\d) ?(?P<pressure>mm?hg|mm|毫米汞柱)?",
+            rf"(?P<value>{_NUMBER})(?:[℃%]?{_TO}(?P<upper>{_NUMBER})(?![-/.]\d))?"
+            rf"(?:[余多+]? ?[()]?(?P<unit>{UNIT}){AFTER_UNIT})?",
+        )
+        # A name with digits in it, such as CA125, is stepped over, whether or not its value runs straight on.
         self._number = re.compile(
-            f"(?=[\\d{re.escape(initials)}])(?:(?:{with_digits})|(?<![\\d.]\\d)(?<!\\d\\.)(?<!\\d)(?:"
-            f"(?P<size>{_NUMBER}(?: ?{_LENGTH})?(?:{_TIMES}{_NUMBER}(?: ?{_LENGTH})?){{1,2}})(?<=[m米㎝㎜])"
-            f"|(?P<high>\\d{{2,3}})(?:{_TO}(?P<high2>\\d{{2,3}}))? ?(?:mmhg)?/ ?(?P<low>\\d{{2,3}})(?:{_TO}(?P<low2>\\d{{2,3}}))?"
-            f"(?![\\d/]|\\.\\d) ?(?P<pressure>mmhg|毫米汞柱)?"
-            f"|(?P<value>{_NUMBER})(?:(?:[℃%]|(?<=\\d)(?=[^a-z]))?{_TO}(?P<upper>{_NUMBER})(?![-/.]\\d))?"
-            f"(?:[余多+]? ?\\(?(?P<unit>{UNIT}){AFTER_UNIT})?"
-            f")(?P<bound>以上|以下|以内)?)"
+            rf"(?=[\d{re.escape(initials)}])(?:{_PLAINLY_NOT}|(?:{with_digits})(?!\d)|(?:{with_digits}|(?<!\d)(?<!\d\.))"
+            rf"(?P<all>(?:{'|'.join(forms)})(?P<bound>以上|以下|以内)?))"
         )
         # Read backwards from the number, so that the cost does not grow with the list of names.
         gap = [*_FILLERS.split(), *_COMPARATOR, *' :="“”↑↓()']
         self._gap_word = re.compile(any_of(word[::-1] for word in gap))
         self._aside = re.compile(r"\)[^()]{1,14}\(")
-        self._longest = max(map(len, quantities), default=0)
-        self._last_characters = {name[-1] for name in quantities}
+        self._lengths: dict[str, list[int]] = {}
+        """By their last character, the lengths that names have, the longest first."""
+        for last, length in sorted({(name[-1], len(name)) for name in quantities}, reverse=True):
+            self._lengths.setdefault(last, []).append(length)
 
-    def find(self, text: str, folded: str, items: Sequence[Item]) -> list[Measurement]:
-        named = [item for item in items if item.kind in (Kind.TEST, Kind.DRUG)]
+    def find(self, text: str, folded: str, items: Items) -> list[Measurement]:
+        named = [item for item in zip(items.starts, items.ends, items.kinds, strict=True) if item[2] in _NAMING]
         return list(_Note(self, text, folded, named).measurements())
 
 
 class _Note:
-    def __init__(self, measurer: Measurer, text: str, folded: str, named: Sequence[Item]) -> None:
+    def __init__(self, measurer: Measurer, text: str, folded: str, named: Sequence[tuple[int, int, Kind]]) -> None:
         self.measurer, self.text, self.folded = measurer, text, folded
-        self.by_end = {item.end: item for item in named}
-        self.named, self.starts = named, [item.start for item in named]
+        self.by_end = {end: (start, kind) for start, end, kind in named}
+        self.named = named
         self.floor = 0
         """Where the last measurement ended: a name never lies before it."""
 
     def measurements(self) -> Iterator[Measurement]:
         for match in self.measurer._number.finditer(self.folded):
-            if match.lastindex is None:  # The digits of a name, such as CA125.
+            if match.lastindex is None:  # A date, a count, or the digits of a name.
                 continue
             if match["size"]:
                 found = self._size(match)
@@ -99,19 +109,18 @@ class _Note:
 
     def _name_at(self, end: int) -> _Name | None:
         measurer, folded = self.measurer, self.folded
-        item = self.by_end.get(end)
-        if folded[end - 1] in measurer._last_characters:
-            for start in range(max(end - measurer._longest, self.floor), end):
-                quantity = measurer._quantities.get(folded[start:end])
-                if quantity is None or (
-                    item and item.start < start and folded[item.start : start] not in ("血", "血清")
-                ):
-                    continue
-                in_word = start > self.floor and "a" <= folded[start - 1] <= "z" and folded[start] <= "z"
-                if not in_word and not (quantity.unit is None and folded[start - 1 : start] in ("尿", "酸", "化")):
-                    return _Name(start, quantity, item and item.kind)
-        if item and item.start >= self.floor:
-            return _Name(item.start, Quantity(self.text[item.start : end]), item.kind)
+        tagged_from, kind = self.by_end.get(end, (end, None))
+        for length in measurer._lengths.get(folded[end - 1], ()):
+            start = end - length
+            quantity = measurer._quantities.get(folded[start:end]) if start >= self.floor else None
+            if quantity is None or (tagged_from < start and folded[tagged_from:start] not in ("血", "血清")):
+                continue
+            before = folded[start - 1] if start > self.floor else ""
+            in_word = "a" <= before <= "z" and folded[start] <= "z" and not folded[start - 2].isdigit()
+            if not in_word and not (quantity.unit is None and before in ("尿", "酸", "化")):  # 尿钙, 碳酸钙, 氯化钾
+                return _Name(start, quantity, kind)
+        if kind and tagged_from >= self.floor:
+            return _Name(tagged_from, Quantity(self.text[tagged_from:end]), kind)
         return None
 
     def _look_back(self, start: int) -> tuple[_Name | None, str | None, int]:
@@ -128,12 +137,12 @@ class _Note:
         return None, comparator, start - distance
 
     def _size(self, match: re.Match[str]) -> list[Measurement]:
-        name, comparator, _ = self._look_back(match.start())
+        name, comparator, _ = self._look_back(match.start("all"))
         title = name.quantity.name if name and name.kind is None and not name.quantity.unit else "大小"
         parts = re.findall(f"({_NUMBER}) ?({_LENGTH})?", match["size"])
         return [
             Measurement(
-                match.start(),
+                match.start("all"),
                 match.end(),
                 f"{title}(第{number}径)" if number > 1 else title,
                 _value(value),
@@ -144,30 +153,28 @@ class _Note:
         ]
 
     def _pressure(self, match: re.Match[str]) -> list[Measurement]:
-        name, comparator, _ = self._look_back(match.start())
+        name, comparator, _ = self._look_back(match.start("all"))
         start = name.start if name and name.quantity.name == "血压" else None
         if (start is None and not match["pressure"]) or int(match["high"]) <= int(match["low"]):
             return []
         comparator = comparator or _COMPARATOR.get(match["bound"])
-        span = (match.start() if start is None else start, len(match[0].rstrip()) + match.start())
+        span = (match.start("all") if start is None else start, len(match["all"].rstrip()) + match.start("all"))
         return [
             Measurement(*span, title, int(match[part]), "mmHg", comparator, _value(upper) if upper else None)
             for title, part, upper in (("收缩压", "high", match["high2"]), ("舒张压", "low", match["low2"]))
         ]
 
     def _single(self, match: re.Match[str]) -> list[Measurement]:
-        start, end = match.span()
+        start, end = match.span("all")
         value, unit = _value(match["value"]), match["unit"] and canonical(match["unit"])
-        within = bisect_right(self.starts, start) - 1
-        if not unit and within >= 0 and start < self.named[within].end:  # 维生素B12, 5-FU
-            return []
+        if not unit:
+            within = bisect_left(self.named, (start + 1,))
+            if within and start < self.named[within - 1][1]:  # 维生素B12, 5-FU
+                return []
         name, comparator, gap_start = self._look_back(start)
-        if (
-            name
-            and name.quantity.name == "体温"
-            and (tail := re.match(r" {0,2}(?:度|[°º]|c(?![a-z]))", self.folded[end : end + 4]))
-        ):
-            unit, end = unit or "℃", end + tail.end()
+        could_be_fever = name.quantity.name == "体温" if name else 35 < value < 43 and "." in match["value"]
+        if could_be_fever and not unit and (degrees := _DEGREES.match(self.folded, end)):
+            unit, end = "℃", degrees.end()
         if name and not self._suits(name, value, unit, start, end):
             name = None
         if name:
@@ -185,7 +192,9 @@ class _Note:
         if not unit:
             if name.kind is Kind.DRUG and "." not in self.folded[start:end]:
                 return False
-            if _COUNTS.match(self.folded, end) and not (quantity.unit and self.folded[end] in "次ptrb、"):
+            if _COUNTS.match(self.folded, end) or value >= 100_000:
+                return False
+            if isinstance(value, int) and not quantity.unit and _DOUBTFUL.match(self.folded, end):
                 return False
             if self.folded[name.start].isascii() and start - name.start <= 2 and "." not in self.folded[start:end]:
                 return (

@@ -6,44 +6,47 @@ further than one clause ahead or `_LONGEST_LIST` items back, so the time is line
 """
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..corpus.extracted import Kind
-from ..lexicon.matcher import Matcher
 from .cues import Cue, Cues, Rule, any_of
+from .events import CLOSE, COMMA, CUE, ITEM, OPEN, SECTION, STOP, Event, Events
 
-Evidence = dict[str, tuple[int, int] | str]
-"""For each effect on a mention, the span of its cue, or the name of the section that implies it."""
+Evidence = dict[str, str]
+"""For each effect on an item, the note's words that give it. A section's name stands under the effect in capitals."""
 
 _REACH = 150
 """No scope is longer than this, which matters only for text that has lost its punctuation."""
 _LONGEST_LIST = 40
 _LOOSE_GAP = 8
 _ENDS_AT_COMMA = ("absent", "uncertain", "hypothetical", "allergy")
+_ANY = frozenset(Kind) - {Kind.BODY}
 _BY_SECTION = {
-    "既往史": ("historical", frozenset(Kind)),
-    "个人史": ("historical", frozenset(Kind)),
+    "既往史": ("historical", _ANY),
+    "个人史": ("historical", _ANY),
     "月经婚育史": ("historical", frozenset([Kind.DISEASE, Kind.PROCEDURE])),
-    "家族史": ("family", frozenset(Kind)),
+    "家族史": ("family", _ANY),
     "过敏史": ("allergy", frozenset([Kind.DRUG])),
     "鉴别诊断": ("uncertain", frozenset([Kind.DISEASE])),
     "诊疗计划": ("hypothetical", frozenset([Kind.PROCEDURE, Kind.TEST])),
 }
 
-# Events, in the order in which those at one position are taken.
-_SECTION, _STOP, _COMMA, _OPEN, _CLOSE, _CUE, _ITEM = range(7)
-_MARKS = re.compile(r"([。;!\n?]|(?<![\da-z])\.(?!\d))|(,|(?<=[\u3400-\u9fff)]) +(?=[\u3400-\u9fff]))|(\()|(\))")
 _ONE_HISTORY = re.compile(r"[^。;\n史\d有患曾既无否]{0,30}史(?![^,。;\n])")
 _OPENS_CLAUSE = re.compile(r"(?:^|[^\w]|患者|患儿|病人|期间|均|亦|也|并|且|时|中)$")
-_IS_ABOUT_ILLNESS = re.compile(r"[^,。;\n]{0,12}?(?:患(?![者儿])|有|因|死|故|史|均|为|:)")
+_IS_ABOUT_ILLNESS = re.compile(r"[^,。;\n]{0,12}?(?:患(?![者儿])|有|无|因|死|故|史|均|为|:)")
+_QUOTATION = re.compile(r"[^,。;\n“\"]{0,5}(?:“[^”。\n]{1,120}”|\"[^\"。\n]{1,120}\")")
 _PUNCTUATION = r"[ :\"“”‘’'\\]"
 
 
-class Item(NamedTuple):
-    start: int
-    end: int
-    kind: Kind
+class Items(NamedTuple):
+    """The mentions of a note, in order, and then its measurements."""
+
+    starts: list[int]
+    ends: list[int]
+    kinds: list[Kind]
+    mentions: int
 
 
 class _Scope(NamedTuple):
@@ -51,16 +54,13 @@ class _Scope(NamedTuple):
     kinds: frozenset[Kind]
     start: int
     end: int
-
-
-_Event = tuple[int, int, int, int]
-"""(start, type, end, index of the cue or item)."""
+    holds_until: int
+    """The end of a quotation that follows the cue: its commas do not end the scope."""
 
 
 class Scopes:
     def __init__(self, cues: Cues) -> None:
-        self.cues: list[Cue] = list(cues.words.values())
-        self.matcher = Matcher(list(cues.words))
+        self.events = Events(cues)
         joiner, filler = any_of(cues.lists["joiner"]), any_of(cues.lists["filler"])
         self.joiner = re.compile(joiner)
         self.fillers = re.compile(f"(?:{filler}|{_PUNCTUATION})*+")
@@ -68,134 +68,101 @@ class Scopes:
         self.statements = tuple(cues.lists["statement"])
 
     def evidence(
-        self, folded: str, items: Sequence[Item], sections: Sequence[tuple[int, str | None]]
-    ) -> list[Evidence]:
-        """`items` are in order of their starts."""
-        return _Pass(self, folded, items, sections).run()
+        self, text: str, folded: str, items: Items, sections: Sequence[tuple[int, str | None]]
+    ) -> Mapping[int, Evidence]:
+        """By the index of the item, for those that have any."""
+        quiet_until = next((start for start, name in sections if name in _BY_SECTION), len(text) + 1)
+        events = self.events.of(
+            folded, items.starts + items.ends, items.mentions, [start for start, _ in sections], quiet_until
+        )
+        return _Pass(self, text, folded, items.kinds, events).run([name for _, name in sections])
 
 
 class _Pass:
-    def __init__(
-        self, scopes: Scopes, text: str, items: Sequence[Item], sections: Sequence[tuple[int, str | None]]
-    ) -> None:
-        self.scopes, self.text, self.items, self.sections = scopes, text, items, sections
-        self.found: list[Evidence] = [{} for _ in items]
-        self.events = self._events()
-        self.open: list[_Scope] = []
-        self.section: str | None = None
-        self.section_holds = True
+    def __init__(self, scopes: Scopes, written: str, text: str, kinds: Sequence[Kind], events: list[Event]) -> None:
+        self.scopes, self.written, self.text, self.kinds, self.events = scopes, written, text, kinds, events
+        self.found: defaultdict[int, Evidence] = defaultdict(dict)
 
-    def _events(self) -> list[_Event]:
-        events = [(start, _SECTION, start, index) for index, (start, _) in enumerate(self.sections)]
-        inside = bytearray(len(self.text) + 1)
-        for index, (start, end, kind) in enumerate(self.items):
-            events.append((start, _ITEM, end, index))
-            if kind is not Kind.MEASUREMENT:
-                inside[start:end] = b"\1" * (end - start - 1) + b"\2"
-
-        matches = self.scopes.matcher.find(self.text).tolist()
-        matches.sort(key=lambda match: (match[0], -match[1]))
-        taken = 0
-        in_cue = bytearray(len(self.text))
-        for start, end, index in matches:
-            cue = self.scopes.cues[index]
-            if start < taken or (any(inside[start:end]) and not self._may_overlap(cue, inside, start, end)):
-                continue
-            taken = end
-            in_cue[start:end] = b"\1" * (end - start)
-            if cue.forward or cue.backward or cue.ends:
-                events.append((start, _CUE, end, index))
-        for mark in _MARKS.finditer(self.text):
-            start = mark.start()
-            if mark[0] == "?":  # A cue as well as a mark.
-                events.append((start + 1, _COMMA, start + 1, 0))
-            elif not (inside[start] or in_cue[start]):
-                events.append((start, mark.lastindex or 0, mark.end(), 0))
-        events.sort()
-        return events
-
-    @staticmethod
-    def _may_overlap(cue: Cue, inside: bytearray, start: int, end: int) -> bool:
-        """Words inside a mention are part of its name, but a tagger may take in a cue at its end, as in 高血压病|史."""
-        if not (cue.forward or cue.backward or cue.ends):
-            return True
-        return inside[end - 1] != 1 and any(rule.effect not in ("absent", "negative") for rule in cue.backward)
-
-    def run(self) -> list[Evidence]:
-        outer: list[list[_Scope]] = []
-        for position, (start, event, end, index) in enumerate(self.events):
-            if event == _ITEM:
-                self._apply(index)
-            elif event == _CUE:
-                self._cue(position, self.scopes.cues[index])
-            elif event == _COMMA:
-                if self.open:
-                    self.open = [scope for scope in self.open if self._crosses_comma(scope, position)]
-            elif event == _OPEN:
-                outer.append(self.open[:])
-            elif event == _CLOSE:
-                self.open = outer.pop() if outer else self.open
+    def run(self, sections: Sequence[str | None]) -> Mapping[int, Evidence]:
+        cues, kinds, found, written = self.scopes.events.cues, self.kinds, self.found, self.written
+        scopes: list[_Scope] = []
+        outside_brackets: list[list[_Scope]] = []
+        section = ""
+        by_section = implied = None
+        for position, (start, event, _, index) in enumerate(self.events):
+            if event == ITEM:
+                for effect, reached, cue_start, cue_end, _ in scopes:
+                    if kinds[index] in reached and cue_end <= start < cue_end + _REACH:
+                        found[index][effect] = written[cue_start:cue_end]
+                if implied and kinds[index] in implied[1]:
+                    found[index][implied[0].upper()] = section
+            elif event == CUE:
+                cue = cues[index]
+                if scopes and cue.ends:
+                    scopes = [s for s in scopes if s.effect not in cue.ends or self._runs_on(s, start)]
+                if implied and implied[0] == "historical" and "historical" in cue.ends:
+                    implied = None
+                if not (cue.backward and self._looks_back(position, cue)):
+                    for rule in cue.forward:
+                        scopes = self._opened(scopes, position, rule)
+            elif event == COMMA:
+                if scopes:
+                    scopes = [scope for scope in scopes if self._crosses_comma(scope, position)]
+            elif event == OPEN:
+                outside_brackets.append(scopes)
+            elif event == CLOSE:
+                scopes = outside_brackets.pop() if outside_brackets else scopes
+            elif event == STOP and index:
+                scopes = [scope for scope in scopes if scope.effect == "family" or start < scope.holds_until]
             else:
-                if event == _SECTION:
-                    self.section = self.sections[index][1]
-                if event == _SECTION or self.text[start:end] != ";":
-                    self.open, self.section_holds = [], True
-                else:
-                    self.open = [scope for scope in self.open if scope.effect == "family"]
-                outer.clear()
-        return self.found
+                if event == SECTION:
+                    section = sections[index] or ""
+                    by_section = _BY_SECTION.get(section)
+                scopes, outside_brackets, implied = [], [], by_section
+        return found
 
-    def _apply(self, index: int) -> None:
-        start, _, kind = self.items[index]
-        if kind is Kind.BODY:
-            return
-        found = self.found[index]
-        if self.section_holds and (implied := _BY_SECTION.get(self.section or "")) and kind in implied[1]:
-            found[implied[0]] = self.section or ""
-        for scope in self.open:
-            if kind in scope.kinds and scope.end <= start < scope.end + _REACH:
-                found[scope.effect] = (scope.start, scope.end)
-
-    def _cue(self, position: int, cue: Cue) -> None:
+    def _opened(self, scopes: list[_Scope], position: int, rule: Rule) -> list[_Scope]:
+        effect, kinds, reaches_far = rule
+        if (effect == "family" and not self._is_about_illness(position)) or not (
+            reaches_far or self._touches_item(position)
+        ):
+            return scopes
         start, _, end, _ = self.events[position]
-        if cue.ends:
-            self.open = [scope for scope in self.open if scope.effect not in cue.ends or scope.end == start]
-            implied = _BY_SECTION.get(self.section or "")
-            if implied and implied[0] == "historical" and "historical" in cue.ends:
-                self.section_holds = False
-        if cue.backward and not (cue.forward and self._leads_on(position)):
-            reached = [self._look_back(position, rule) for rule in cue.backward]
-            if any(reached):
-                return
-        for rule in cue.forward:
-            if rule.effect == "family" and not self._is_about_illness(position):
-                continue
-            if rule.reaches_far or self._touches_item(position):
-                # A new denial or doubt replaces the last; a condition or a relative holds over both.
-                rivals = ("absent", "uncertain") if rule.effect in ("absent", "uncertain") else ()
-                self.open = [
-                    scope
-                    for scope in self.open
-                    if scope.effect not in rivals and (scope.effect, scope.kinds) != (rule.effect, rule.kinds)
-                ]
-                self.open.append(_Scope(rule.effect, rule.kinds, start, end))
+        quoted = _QUOTATION.match(self.text, end) if effect == "uncertain" else None
+        new = tuple.__new__(_Scope, (effect, kinds, start, end, quoted.end() if quoted else 0))
+        if not scopes:
+            return [new]
+        # A new denial or doubt replaces the last; a condition or a relative holds over both.
+        rivals = ("absent", "uncertain") if effect in ("absent", "uncertain") else ()
+        return [*(s for s in scopes if s.start == start or (s.effect not in rivals and s[:2] != (effect, kinds))), new]
 
-    def _following(self, position: int) -> _Event:
-        return self.events[position + 1] if position + 1 < len(self.events) else (len(self.text), _STOP, 0, 0)
+    def _looks_back(self, position: int, cue: Cue) -> bool:
+        """Apply a cue to the items before it, and say whether it reached any."""
+        if self.events[position - 1][1] <= COMMA or (cue.forward and self._leads_on(position)):
+            return False
+        reached = [self._look_back(position, rule) for rule in cue.backward]
+        return any(reached)
+
+    def _runs_on(self, scope: _Scope, start: int) -> bool:
+        """Whether a word that would end a scope is only the rest of its cue, as in 未见有 and 无明显出现."""
+        return start - scope.end <= 2 and bool(self.scopes.fillers.fullmatch(self.text, scope.end, start))
+
+    def _following(self, position: int) -> Event:
+        return self.events[position + 1] if position + 1 < len(self.events) else (len(self.text), STOP, 0, 0)
 
     def _touches_item(self, position: int) -> bool:
-        return self._following(position)[:2] == (self.events[position][2], _ITEM)
+        return self._following(position)[:2] == (self.events[position][2], ITEM)
 
     def _is_about_illness(self, position: int) -> bool:
         """A relative who only brings the patient in, or tells the story, has no findings."""
         start = self.events[position][0]
-        return self._following(position)[1] == _ITEM or bool(_IS_ABOUT_ILLNESS.match(self.text, start))
+        return self._following(position)[1] == ITEM or bool(_IS_ABOUT_ILLNESS.match(self.text, start))
 
     def _leads_on(self, position: int) -> bool:
         """Whether a word that works both ways is about what follows: 发热无咳嗽, but not 发热：无咳嗽：有."""
         start, _, end, _ = self.events[position]
         if not self.text[end : end + 1].isalpha() and self.text[end : end + 1] not in ('"', "“", ":"):
-            return self.text[end : end + 1].isdigit()
+            return False
         after = self._following(position)[2]
         return not (
             self.text[start - 1 : start] == ":" == self.text[after : after + 1] and self._touches_item(position)
@@ -207,28 +174,29 @@ class _Pass:
         edge, reached, depth = cue_start, False, 0
         # A mention that starts with the cue, as 过敏 may, comes after it among the events, and is not its object.
         for start, event, end, index in reversed(self.events[max(position - _LONGEST_LIST, 0) : position]):
-            if event == _CLOSE and end >= edge - 1 and not reached:  # 肺炎(右侧)可能: step over the aside.
+            if event == CLOSE and end >= edge - 1 and not reached:  # 肺炎(右侧)可能: step over the aside.
                 depth += 1
             elif depth:
-                depth -= event == _OPEN
+                depth -= event == OPEN
                 edge = start
-            elif event == _ITEM:
-                kind = self.items[index].kind
+            elif event == ITEM:
+                kind = self.kinds[index]
                 if not self._is_close(self.text[end:edge], reached, tight):
                     break
                 if kind in rule.kinds:
-                    self.found[index].setdefault(rule.effect, (cue_start, cue_end))
+                    self.found[index].setdefault(rule.effect, self.written[cue_start:cue_end])
                     reached = True
                     if not rule.reaches_far:
                         break
-                elif (kind is not Kind.BODY and not (
-                    rule.effect == "historical" or (rule.effect == "allergy" and reached)
-                )) or (not reached and tight):
+                elif (
+                    kind is not Kind.BODY
+                    and not (rule.effect == "historical" or (rule.effect == "allergy" and reached))
+                ) or (not reached and tight):
                     break
                 edge = start
-            elif event == _OPEN and start + 1 == cue_start:
+            elif event == OPEN and start + 1 == cue_start:
                 edge = start
-            elif event != _CUE or not self._is_transparent(start, end, self.scopes.cues[index], rule):
+            elif event != CUE or not self._is_transparent(start, end, self.scopes.events.cues[index], rule):
                 break
         return reached
 
@@ -247,8 +215,12 @@ class _Pass:
 
     def _crosses_comma(self, scope: _Scope, position: int) -> bool:
         comma, _, after, _ = self.events[position]
+        if comma < scope.holds_until:
+            return True
         if scope.effect not in _ENDS_AT_COMMA:
             return scope.effect == "family" or (self.text[scope.start] != "曾" and Kind.DISEASE in scope.kinds)
+        if scope.effect == "absent" and self._following(position)[:2] == (after, CUE):
+            return False  # The usual case, as in 无发热，无咳嗽.
         so_far = self.text[scope.end : comma] if comma - scope.end < _REACH else "史"
         if not so_far.strip(":"):  # 考虑 肺炎
             return self.text[comma : comma + 1] == " "
@@ -261,22 +233,22 @@ class _Pass:
         ):
             return False
         before = self.events[position - 1]
-        return before[1:3] == (_ITEM, comma) and self._is_bare_list(position, scope)
+        return before[1:3] == (ITEM, comma) and self._is_bare_list(position, scope)
 
     def _is_bare_list(self, position: int, scope: _Scope) -> bool:
         """Whether the next clause is nothing but mentions, as in 无恶心，呕吐。"""
         edge, seen = self.events[position][2], False
         for start, event, end, index in [
             *self.events[position + 1 : position + _LONGEST_LIST],
-            (len(self.text), _STOP, 0, 0),
+            (len(self.text), STOP, 0, 0),
         ]:
-            if event in (_CUE, _OPEN, _CLOSE):
+            if event in (CUE, OPEN, CLOSE):
                 continue
             if not self.scopes.list_words.fullmatch(self.text, edge, max(start, edge)):
                 return False
-            if event != _ITEM:
+            if event != ITEM:
                 return seen
-            if self.items[index].kind not in scope.kinds or self.text.endswith(self.scopes.statements, 0, end):
+            if self.kinds[index] not in scope.kinds or self.text.endswith(self.scopes.statements, 0, end):
                 return False
             edge, seen = end, True
         return False

@@ -6,7 +6,8 @@ from functools import lru_cache
 from .cues import any_of
 
 _SPELLINGS = {
-    "mg": "mg 毫克 ㎎", "g": "g 克", "μg": "μg ug mcg 微克", "ng": "ng", "pg": "pg", "kg": "kg 公斤 千克 ㎏", "斤": "斤",
+    "mg": "mg 毫克 ㎎", "g": "g 克", "μg": "μg ug mcg 微克", "ng": "ng", "pg": "pg",
+    "kg": "kg 公斤 千克 ㎏", "斤": "斤",
     "mmol": "mmol", "μmol": "μmol umol", "nmol": "nmol", "pmol": "pmol", "mol": "mol", "mEq": "meq", "mOsm": "mosm",
     "U": "u 单位", "IU": "iu 国际单位", "mIU": "miu", "μIU": "μiu uiu", "mU": "mu", "kU": "ku", "万U": "万u 万单位",
     "万IU": "万iu", "ml": "ml 毫升", "L": "l", "dl": "dl", "μl": "μl ul", "fl": "fl",
@@ -16,8 +17,9 @@ _SPELLINGS = {
     "个": "个", "copies": "copies 拷贝",
 }  # fmt: skip
 _PER = {
-    "L": "l 升", "ml": "ml", "dl": "dl", "μl": "μl ul", "kg": "kg", "m2": "m2 m² m^2 ㎡", "h": "h hr 小时", "min": "min 分",
-    "d": "d 天 日", "24h": "24h 24小时", "HP": "hp hpf", "s": "s", "g": "g", "mmol": "mmol", "1.73m2": "1.73m2 1.73m²",
+    "L": "l 升", "ml": "ml", "dl": "dl", "μl": "μl ul", "kg": "kg", "m2": "m2 m² m^2 ㎡", "h": "h hr 小时",
+    "min": "min 分", "d": "d 天 日", "24h": "24h 24小时", "HP": "hp hpf", "s": "s", "g": "g",
+    "mmol": "mmol", "1.73m2": "1.73m2 1.73m²",
 }  # fmt: skip
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _DIVISORS = {spelling: unit for unit, spellings in _PER.items() for spelling in spellings.split()}
@@ -27,7 +29,7 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _POWER = r"[×x*✕╳] ?10 ?(?:[\^*~e∧ˆ] ?\d{1,2}|[⁰¹²³⁴-⁹]{1,2}|\d{1,2}(?= ?/))"
 _DIVISOR = f"(?: ?/ ?(?:{any_of(_DIVISORS)}))"
 # What a prescription may run straight on with: 150mgd1, 1.0givgtt, 5mgqd.
-_SCHEDULE = r"d\d|d\b|q[dnwo\d]|[bt]i[dw]|po|iv|i[mhp]|civ|st|prn|vd|x\d"
+_SCHEDULE = r"d[\dl]|d\b|sc|q[dnwo\d]|[bt]i[dw]|po|iv|i[mhp]|civ|st|prn|vd|x\d"
 UNIT = f"{_POWER}(?:{_DIVISOR}| ?(?:iu|copies){_DIVISOR})?|(?:{any_of(_UNITS)}){_DIVISOR}{{0,2}}"
 AFTER_UNIT = f"(?:(?<![a-z])|(?![a-z])|(?={_SCHEDULE})|(?<=/l)|(?<=/ml)|(?<=hg))"
 
@@ -40,6 +42,8 @@ RADIATION = ("Gy", "cGy")
 def canonical(written: str) -> str:
     if written in _UNITS:
         return _UNITS[written]
+    if written.replace(" ", "") == "mm/l":  # mM, which some systems print for mmol.
+        return "mmol/L"
     first, *divisors = written.replace(" ", "").split("/")
     if power := re.fullmatch(r".10\D?(\d+)(\D*)", first.translate(_SUPERSCRIPTS)):
         top = f"10^{power[1]}{' ' * bool(power[2])}{_UNITS.get(power[2], '')}"

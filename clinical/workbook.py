@@ -20,7 +20,7 @@ _WIDTHS = {
     "原因": 30,
     "含义": 110,
 }
-_RESULTS = {"positive": "阳性", "negative": "阴性", None: None}
+_RESULTS = {"positive": "阳性", "negative": "阴性"}
 _REPEATS = {Repeats.FIRST: "第一个", Repeats.LAST: "最后一个", Repeats.MAX: "最大的", Repeats.MIN: "最小的"}
 _SENTENCE_REACH = 60
 _SENTENCE_START = re.compile(r".*[。；;！\r\n]", re.DOTALL)
@@ -47,10 +47,12 @@ def _mentions(table: Table) -> Iterator[list[Cell]]:
     for whose, note in _notes(table):
         for m in note.entities:
             name = table.names.of(m.text, m.term)
+            status = _RESULTS[m.result] if m.result and m.status is Status.PRESENT else STATUS_WORDS[m.status]
             yield [
-                *whose, m.text, m.label, _RESULTS[m.result] if m.result and m.status is Status.PRESENT else STATUS_WORDS[m.status],
+                *whose, m.text, m.label, status,
                 "亲属" if m.subject is Subject.FAMILY else None, "既往" if m.historical else None,
-                "、".join(filter(None, (m.cue, m.subject_cue, m.history_cue))) or None, sentence(note.text, m.start, m.end),
+                "、".join(filter(None, (m.cue, m.subject_cue, m.history_cue))) or None,
+                sentence(note.text, m.start, m.end),
                 m.section, name if m.term or name != m.text else None, m.code, m.start, m.confidence,
             ]  # fmt: skip
 
@@ -72,7 +74,7 @@ def _frequencies(table: Table) -> Iterator[list[Cell]]:
         yield [name, table.labels[name], tally.total(), *(tally[word] for word in PRECEDENCE)]
 
 
-def _skipped(table: Table) -> Iterator[list[Cell]]:
+def _skipped(table: Table) -> Iterator[list[str | None]]:
     for record in table.records:
         rows: dict[tuple[str, str | None], bool] = {}
         for note in record.notes:

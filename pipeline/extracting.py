@@ -153,7 +153,7 @@ def write(
     repeats: str = Layout.repeats,
     cues: Paths = (),
 ) -> None:
-    """Write what `tag` or `extract` would: the whole file, or on failure nothing. The table's options are `to_table`'s."""
+    """Write what `tag` or `extract` would: the whole file, or nothing. The table's options are `to_table`'s."""
     rest: Iterator[Any] = iter(documents)
     first = list(islice(rest, 1))
     if first and isinstance(first[0], Extracted):

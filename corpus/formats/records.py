@@ -1,8 +1,7 @@
 """JSON records: the native format, CCKS2019, CMeEE, ChineseBLUE, doccano, Label Studio and plain exports."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
-from operator import attrgetter
+from itertools import chain, compress, islice
 from typing import Any
 
 import orjson
@@ -25,9 +24,7 @@ _OFFSETS = (
 _LABELS = ("label", "label_type", "type")
 _SCALARS = (str, int, float, bool, type(None))
 _QUOTES = ("text", "entity", "mention")
-_ALWAYS = ("start", "end", "label", "text", "status", "subject", "historical", "section")
 _SOMETIMES = Mention._fields[Mention._fields.index("cue") :]
-_always = attrgetter(*_ALWAYS)
 
 
 def _parse(source: str, name: str, first_line: int) -> Any:
@@ -162,12 +159,15 @@ def native(document: Document) -> dict[str, Any]:
 def extracted(note: Extracted) -> dict[str, Any]:
     """Keys with nothing to say are left out, but for those that a program would look for on every entity."""
     entities = []
-    for mention in note.entities:
-        entity = dict(zip(_ALWAYS, _always(mention), strict=True))
-        if mention.confidence is not None:
-            entity["confidence"] = mention.confidence
-        if any(rest := mention[-len(_SOMETIMES) :]):
-            entity |= {key: value for key, value in zip(_SOMETIMES, rest, strict=True) if value}
+    for start, end, label, text, confidence, _, status, subject, historical, section, *rest in note.entities:
+        entity = {
+            "start": start, "end": end, "label": label, "text": text,
+            "status": status, "subject": subject, "historical": historical, "section": section,
+        }  # fmt: skip
+        if confidence is not None:
+            entity["confidence"] = confidence
+        if any(rest):
+            entity.update(compress(zip(_SOMETIMES, rest, strict=True), rest))
         entities.append(entity)
     named = {"id": note.id} if note.column is None else {"id": note.id, "column": note.column}
     measurements = [number._asdict() for number in note.measurements]

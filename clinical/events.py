@@ -1,0 +1,159 @@
+"""A note as the sequence that the scope rules read: sections, marks, cues and the items to qualify."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..corpus.compiled import inlined, kernel
+from ..corpus.folding import BMP, SPACE, code_points
+from ..lexicon.trie import flatten, walk
+from .cues import Cue, Cues
+
+# The types of event, in the order in which those at one position are taken.
+SECTION, STOP, COMMA, OPEN, CLOSE, CUE, ITEM = range(7)
+Event = tuple[int, int, int, int]
+"""(start, type, end, index of the section, cue or item). A stop has the index 1 if it is only a semicolon."""
+
+_FALSE, _MAY_END_A_MENTION, _QUALIFIES = 1, 2, 4
+_AT_THE_END = _FALSE | _MAY_END_A_MENTION
+_INSIDE, _LAST = 1, 2
+_DOT, _QUESTION, _SEMICOLON = map(ord, ".?;")
+
+
+def _flags(word: str, cue: Cue) -> int:
+    may_end = any(
+        rule.effect not in ("absent", "negative") and (rule.reaches_far or len(word) == 1) for rule in cue.backward
+    )
+    return (
+        _FALSE * (not (cue.forward or cue.backward or cue.ends))
+        + _MAY_END_A_MENTION * may_end
+        + _QUALIFIES * bool(cue.forward or cue.backward)
+    )
+
+
+class Events:
+    def __init__(self, cues: Cues) -> None:
+        words = sorted(cues.words)
+        self.cues = [cues.words[word] for word in words]
+        marks = np.zeros(BMP, np.int8)
+        for characters, event in (("。;!\n", STOP), (",", COMMA), ("(", OPEN), (")", CLOSE)):
+            marks[code_points(characters)] = event
+        self._tables = (marks, np.array(list(map(_flags, words, self.cues)), np.int64), *flatten(words))
+
+    def of(
+        self, folded: str, spans: Sequence[int], mentions: int, sections: Sequence[int], quiet_until: int
+    ) -> list[Event]:
+        """`spans` holds the start of each item, and then the end of each. The first items are mentions, the rest numbers.
+
+        From `quiet_until` on, a section may qualify items by itself, so nothing is left out.
+        """
+        points = code_points(folded + "\n").copy()
+        found = _events(
+            points, np.array(spans, np.int64), mentions, np.array(sections, np.int64), quiet_until, *self._tables
+        )
+        return list(zip(*found.tolist(), strict=True))
+
+
+@inlined
+def _is_han(point: int) -> bool:
+    return 0x3400 <= point < 0xA000
+
+
+@inlined
+def _mark(points: np.ndarray, at: int, marks: np.ndarray) -> tuple[int, int]:
+    """The type of the mark here, or 0, and its end. A dot may be a full stop, and blanks may stand for a comma."""
+    point, before = points[at], points[at - 1]
+    if point == _DOT:
+        in_number = 48 <= before <= 57 or 97 <= before <= 122 or 48 <= points[at + 1] <= 57
+        return (0 if in_number else STOP), at + 1
+    if point == SPACE and (_is_han(before) or before == 41):
+        end = at
+        while points[end] == SPACE:
+            end += 1
+        return (COMMA if _is_han(points[end]) else 0), end
+    return (np.int64(marks[point]) if point < BMP else 0), at + 1
+
+
+@inlined
+def _add(events: np.ndarray, count: int, start: int, event: int, end: int, index: int) -> int:
+    events[0, count], events[1, count], events[2, count], events[3, count] = start, event, end, index
+    return count + 1
+
+
+@kernel
+def _events(
+    points: np.ndarray,
+    spans: np.ndarray,
+    mentions: int,
+    sections: np.ndarray,
+    quiet_until: int,
+    marks: np.ndarray,
+    flags: np.ndarray,
+    pilots: np.ndarray,
+    edges: np.ndarray,
+) -> np.ndarray:
+    size = len(points)
+    inside, item_at = np.zeros(size, np.int8), np.full((2, size), -1, np.int32)
+    items = len(spans) // 2
+    for item in range(items):
+        start, end = spans[item], spans[items + item]
+        item_at[np.int64(item >= mentions), start] = item
+        if item < mentions:
+            inside[start:end] = _INSIDE
+            inside[end - 1] = _LAST
+
+    # Words inside a mention are part of its name. But a tagger may take in a cue at its end, as in 高血压病|史,
+    # and a false cue hides what it overlaps, unless a mention starts inside it and goes on, as in 无|痛经.
+    cue_at, cue_end = np.full(size, -1, np.int32), np.zeros(size, np.int32)
+    matches = walk(points, pilots, edges)
+    for match in range(len(matches)):
+        start, end, cue = matches[match, 0], matches[match, 1], matches[match, 2]
+        clear = True
+        for at in range(start, end):
+            clear &= inside[at] == 0
+        if (
+            clear
+            or (flags[cue] & _FALSE and inside[start])
+            or (flags[cue] & _AT_THE_END and inside[end - 1] != _INSIDE)
+        ):
+            cue_at[start], cue_end[start] = cue, end
+
+    events = np.empty((4, 2 * size + len(spans) + len(sections)), np.int32)
+    count, taken, section = 0, 0, 0
+    for at in range(size):
+        while section < len(sections) and sections[section] <= at:
+            count, section = _add(events, count, at, SECTION, at, section), section + 1
+        is_cue = at >= taken and cue_at[at] >= 0
+        if is_cue:
+            taken = cue_end[at]
+        event, end = _mark(points, at, marks)
+        if at and points[at - 1] == _QUESTION and not event:  # It is a cue, and then a mark.
+            event, end = COMMA, at
+        elif inside[at] or at < taken:
+            event = 0
+        if event:
+            count = _add(events, count, at, event, end, np.int64(points[at] == _SEMICOLON))
+        if is_cue and not flags[cue_at[at]] & _FALSE:
+            count = _add(events, count, at, CUE, taken, cue_at[at])
+        for layer in range(2):
+            which = item_at[layer, at]
+            if which >= 0:
+                count = _add(events, count, at, ITEM, spans[items + which], which)
+    return events[:, : _prune(events, count, flags, quiet_until)]
+
+
+@inlined
+def _prune(events: np.ndarray, count: int, flags: np.ndarray, quiet_until: int) -> int:
+    """Drop the clauses that no cue can reach: in each sentence, those before the first clause with a cue."""
+    kept, clause, active, depth = 0, 0, False, 0
+    for index in range(count):
+        start, event, end, which = events[0, index], events[1, index], events[2, index], events[3, index]
+        active |= start >= quiet_until or (event == CUE and flags[which] & _QUALIFIES != 0)
+        depth = 0 if event == STOP else depth + (event == OPEN) - (event == CLOSE)
+        if not active and (event == STOP or (event == COMMA and depth <= 0)):
+            kept = clause
+            continue
+        kept = _add(events, kept, start, event, end, which)
+        if event <= STOP:
+            clause, active = kept, active and event == STOP and which == 1
+    return kept

@@ -1,0 +1,61 @@
+import pytest
+
+import bingli
+
+
+def read(text):
+    return "; ".join(
+        f"{m.name} {m.comparator or ''}{m.value}{f'~{m.upper}' if m.upper else ''} {m.unit}"
+        for m in bingli.extract(text)[0].measurements
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("T36.5℃", "体温 36.5 ℃"),
+        ("Ｔ：３６．５Ｃ，Ｐ:80次/分", "体温 36.5 ℃; 脉搏 80 次/分"),
+        ("T37 P80 R20 BP120/80", "体温 37 ℃; 脉搏 80 次/分; 呼吸 20 次/分; 收缩压 120 mmHg; 舒张压 80 mmHg"),
+        ("BP150/93mmHg", "收缩压 150 mmHg; 舒张压 93 mmHg"),
+        ("血压波动于140-160/90-100mmhg", "收缩压 140~160 mmHg; 舒张压 90~100 mmHg"),
+        ("1小时后降至150/90mmHg", "收缩压 150 mmHg; 舒张压 90 mmHg"),
+        ("体温最高达39.5度", "体温 39.5 ℃"),
+        ("体温波动在37.8℃至39.5℃", "体温 37.8~39.5 ℃"),
+        ("SpO2 98%，体重下降5kg，体重60公斤", "血氧饱和度 98 %; 体重下降 5 kg; 体重 60 kg"),
+        ("肠鸣音3-4次/分", "肠鸣音 3~4 次/分"),
+        ("白细胞5.2×10⁹/L", "白细胞 5.2 10^9/L"),
+        ("WBC5.2*10^9/L，RBC 4.9×1012/l，PLT 158x109/L", "白细胞 5.2 10^9/L; 红细胞 4.9 10^12/L; 血小板 158 10^9/L"),
+        ("血红蛋白(Hb)：95g/L↓，肌酐88umol/l", "血红蛋白 95 g/L; 肌酐 88 μmol/L"),
+        ("CA125 35U/ML，CA19-9：＞1000U/ml", "CA125 35 U/ml; CA19-9 >1000 U/ml"),
+        ("C反应蛋白小于5mg/L，血糖20mmol/L以上", "C反应蛋白 <5 mg/L; 血糖 ≥20 mmol/L"),
+        ("CA12581.07U/ML，T：36.4CP:88次/分", "CA125 81.07 U/ml; 体温 36.4 ℃; 脉搏 88 次/分"),
+        ("pH 7.35，INR1.2", "酸碱度 7.35 None; 国际标准化比值 1.2 None"),
+        ("查铜蓝蛋白0.1g/L", "铜蓝蛋白 0.1 g/L"),
+        ("尿白细胞25/ul，血清铁蛋白80ng/ml", "血清铁蛋白 80 ng/ml"),
+        ("肿块约3.5*2CM", "大小 3.5 cm; 大小(第2径) 2 cm"),
+        ("结节12mm×8mm×1cm，直径约2厘米", "大小 12 mm; 大小(第2径) 8 mm; 大小(第3径) 1 cm; 直径 2 cm"),
+        ("予奥沙利铂150MGD1，替加氟1.0G d2-d6", "奥沙利铂 150 mg; 替加氟 1.0 g"),
+        ("予紫杉醇175mg/m2，放疗50Gy/25F", "紫杉醇 175 mg/m2; 放疗剂量 50 Gy"),
+        ("给予0.9%氯化钠250ml", "0.9%氯化钠 250 ml"),
+        ("2016-10-29入院，55岁，发热3天，高血压3级，血糖2年未测", ""),
+        ("pT4N1M0，P53(+)，R0切除，T12椎体，淋巴结2/15，CA199正常，维生素B12", ""),
+        ("查体：1.血压2.心率", ""),
+    ],
+)
+def test_as_really_written(text, expected):
+    assert read(text) == expected
+
+
+def test_a_span_runs_from_name_to_unit():
+    [note] = bingli.extract("查体：体温 36.5℃，BP:150/93mmHg。")
+    assert [note.text[m.start : m.end] for m in note.measurements] == ["体温 36.5℃", "BP:150/93mmHg", "BP:150/93mmHg"]
+    assert {m.section for m in note.measurements} == {"查体"}
+
+
+def test_a_number_that_is_not_the_patients_now():
+    [note] = bingli.extract("既往血压最高180/100mmHg。母亲有高血糖，血糖12mmol/L。若体温超过38.5℃服药。")
+    assert [(m.historical, m.subject, m.status) for m in note.measurements[1:]] == [
+        (True, "patient", "present"),
+        (False, "family", "present"),
+        (False, "patient", "hypothetical"),
+    ]
