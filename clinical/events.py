@@ -43,7 +43,7 @@ class Events:
     def of(
         self, folded: str, spans: Sequence[int], mentions: int, sections: Sequence[int], quiet_until: int
     ) -> list[Event]:
-        """`spans` holds the start of each item, and then the end of each. The first items are mentions, the rest numbers.
+        """`spans` holds the start of each item, and then the end of each. Mentions come first, then numbers.
 
         From `quiet_until` on, a section may qualify items by itself, so nothing is left out.
         """
@@ -71,7 +71,7 @@ def _mark(points: np.ndarray, at: int, marks: np.ndarray) -> tuple[int, int]:
         while points[end] == SPACE:
             end += 1
         return (COMMA if _is_han(points[end]) else 0), end
-    return (np.int64(marks[point]) if point < BMP else 0), at + 1
+    return (marks[point] + 0 if point < BMP else 0), at + 1
 
 
 @inlined
@@ -132,7 +132,7 @@ def _events(
         elif inside[at] or at < taken:
             event = 0
         if event:
-            count = _add(events, count, at, event, end, np.int64(points[at] == _SEMICOLON))
+            count = _add(events, count, at, event, end, 1 * (points[at] == _SEMICOLON))
         if is_cue and not flags[cue_at[at]] & _FALSE:
             count = _add(events, count, at, CUE, taken, cue_at[at])
         for layer in range(2):

@@ -26,7 +26,7 @@ _LENGTH = "(?:cm|mm|厘米|毫米|㎝|㎜)"
 _FILLERS = """
 约 为 是 示 达 至 到 于 在 有 值 仅 均 测 量 计数 定量 测定 浓度 水平 结果 提示 检查 最高 最低 最大 最 高 低 可
 曾 一度 平均 波动 控制 维持 升 降 升高 降低 下降 上升 增高 偏高 偏低 复查 剂量 用量 各 共 每次 每日 一次 口服
-静滴 静点 静脉滴注 片 针 胶囊 注射液 大约 大概 已 仍 较前 逐渐 次 正常 指数 呈 予 占 由 从
+静滴 静点 静脉滴注 片 针 胶囊 注射液 大约 大概 已 仍 较前 逐渐 次 正常 指数 呈 予 占 由 从 继续 持续 进行性 明显 再次 又 后
 """
 UNNAMED = "未命名"
 _NAMING = frozenset([Kind.TEST, Kind.DRUG])
@@ -90,6 +90,7 @@ class _Note:
         self.measurer, self.text, self.folded = measurer, text, folded
         self.by_end = {end: (start, kind) for start, end, kind in named}
         self.named = named
+        self.last: Measurement | None = None
         self.floor = 0
         """Where the last measurement ended: a name never lies before it."""
 
@@ -104,7 +105,7 @@ class _Note:
             else:
                 found = self._single(match)
             if found:
-                self.floor = match.end()
+                self.floor, self.last = max(match.end(), found[-1].end), found[-1]
                 yield from found
 
     def _name_at(self, end: int) -> _Name | None:
@@ -116,7 +117,7 @@ class _Note:
             if quantity is None or (tagged_from < start and folded[tagged_from:start] not in ("血", "血清")):
                 continue
             before = folded[start - 1] if start > self.floor else ""
-            in_word = "a" <= before <= "z" and folded[start] <= "z" and not folded[start - 2].isdigit()
+            in_word = "a" <= before <= "z" and folded[start] <= "z"
             if not in_word and not (quantity.unit is None and before in ("尿", "酸", "化")):  # 尿钙, 碳酸钙, 氯化钾
                 return _Name(start, quantity, kind)
         if kind and tagged_from >= self.floor:
@@ -167,14 +168,14 @@ class _Note:
     def _single(self, match: re.Match[str]) -> list[Measurement]:
         start, end = match.span("all")
         value, unit = _value(match["value"]), match["unit"] and canonical(match["unit"])
-        if not unit:
-            within = bisect_left(self.named, (start + 1,))
-            if within and start < self.named[within - 1][1]:  # 维生素B12, 5-FU
-                return []
         name, comparator, gap_start = self._look_back(start)
         could_be_fever = name.quantity.name == "体温" if name else 35 < value < 43 and "." in match["value"]
         if could_be_fever and not unit and (degrees := _DEGREES.match(self.folded, end)):
             unit, end = "℃", degrees.end()
+        if not unit:
+            within = bisect_left(self.named, (start + 1,)) if name else 0
+            if not name or (within and start < self.named[within - 1][1]):  # 维生素B12, 5-FU
+                return []
         if name and not self._suits(name, value, unit, start, end):
             name = None
         if name:
@@ -228,8 +229,9 @@ class _Note:
         word = _WORD.search(self.folded, origin, gap_start)
         if unit == "%" and (_STRENGTH.match(self.folded, start) or not word):
             return None
-        if not word:
-            return UNNAMED, start
+        if not word:  # 肌酐从170μmol/L升至300μmol/L
+            goes_on = self.last and self.last.unit == unit and start - self.last.end <= 8
+            return self.last.name if self.last and goes_on else UNNAMED, start
         lead_in = _LEAD_IN.match(word[0])
         first = word.start() + (lead_in.end() if lead_in else 0)
         return self.text[first:gap_start], first

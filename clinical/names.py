@@ -1,12 +1,16 @@
 """Which column of the table a mention or a measurement counts under."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ..corpus.extracted import Kind, Mention, Status
+from ..corpus.extracted import Extracted, Kind, Mention, Status
 from ..corpus.folding import fold
 from .cues import Cues, any_of
+
+_SAME_PHRASE = re.compile(r"[^\W\d及伴和]{0,6}")
+_PARTS = re.compile(r"[;,、 ]|(?<=病)-")
+"""A tagger may run several diagnoses together."""
 
 
 class Names:
@@ -32,10 +36,21 @@ class Names:
         """CT, ct and ＣＴ share a column, under whichever came first."""
         return self._spellings.setdefault(fold(name), name)
 
-    def _of(self, text: str, term: str | None) -> str:
-        """A lexicon's preferred term, or else a built-in synonym, or else the text."""
+    def _of(self, text: str, term: str | None, site: str = "") -> str:
+        """A lexicon's preferred term, or else a built-in synonym, or else the text. 上腹部 and 隐痛 make 腹痛."""
         written = " ".join(text.split())
-        return self.spelling(term or self._cues.synonyms.get(fold(written), written))
+        forms = (fold(site[start:] + written) for start in range(len(site) + 1))
+        return self.spelling(term or next(filter(None, map(self._cues.synonyms.get, forms)), written))
+
+    def in_note(self, note: Extracted) -> Iterator[tuple[Mention, str]]:
+        """Each mention, with the name that it counts under."""
+        last = None
+        for mention in note.entities:
+            site = ""
+            if last and last.kind is Kind.BODY and mention.kind is Kind.SYMPTOM:
+                site = last.text[-8:] if _SAME_PHRASE.fullmatch(note.text, last.end, mention.start) else ""
+            yield mention, self.of(mention.text, mention.term, site)
+            last = mention
 
     def measured_as(self, name: str) -> tuple[str, ...]:
         quantity = self._cues.quantities.get(fold(name))
@@ -46,16 +61,16 @@ class Names:
         """Asking for 发热 takes in 高热, but asking for 高热 does not take in 发热."""
         return {fold(name), *(word for word, same in self._cues.synonyms.items() if fold(same) == fold(name))}
 
-    def asked_for(self, mention: Mention) -> list[str]:
+    def asked_for(self, mention: Mention, name: str) -> list[str]:
         if not self.findings:
             return []
-        return self._matching(mention.text, mention.term, mention.kind, mention.status is Status.ABSENT)
+        return self._matching(mention.text, name, mention.kind, mention.status is Status.ABSENT)
 
-    def _asked_matching(self, text: str, term: str | None, kind: Kind, denied: bool) -> list[str]:
-        forms = {fold(text), fold(self.of(text, term))}
+    def _asked_matching(self, text: str, name: str, kind: Kind, denied: bool) -> list[str]:
+        forms = {fold(name), fold(text), *_PARTS.split(fold(text))}
         return [
-            name
-            for name, ways in self.findings.items()
+            asked
+            for asked, ways in self.findings.items()
             if any(self._is_form_of(form, way, kind, denied) for form in forms for way in ways)
         ]
 

@@ -111,12 +111,11 @@ class Table:
         """Fill in the record, and return its cells for the findings that were asked for."""
         asked: dict[str, str] = {}
         for note in record.notes:
-            for mention in note.entities:
+            for mention, name in self.names.in_note(note):
                 if mention.kind is not Kind.BODY and (word := verdict(mention)) in _RANK:
-                    name = self.names.of(mention.text, mention.term)
                     self.labels.setdefault(name, mention.label)
                     _settle(record.findings, name, word)
-                    for column in self.names.asked_for(mention):
+                    for column in self.names.asked_for(mention, name):
                         _settle(asked, column, word)
             for number in note.measurements:
                 if number.status is Status.PRESENT and number.subject is Subject.PATIENT:

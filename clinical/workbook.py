@@ -45,8 +45,7 @@ def _notes(table: Table) -> Iterator[tuple[list[Cell], Extracted]]:
 
 def _mentions(table: Table) -> Iterator[list[Cell]]:
     for whose, note in _notes(table):
-        for m in note.entities:
-            name = table.names.of(m.text, m.term)
+        for m, name in table.names.in_note(note):
             status = _RESULTS[m.result] if m.result and m.status is Status.PRESENT else STATUS_WORDS[m.status]
             yield [
                 *whose, m.text, m.label, status,

@@ -109,16 +109,18 @@ def completed(notes: Iterable[Document], teacher: Tagger, terms: Lexicon, labels
     """Add the listed terms of those labels that the notes leave out, where the teacher finds them too.
 
     Symptoms are taken from the teacher whether listed or not, and replace the notes' own, so that all have the
-    same boundaries.
+    same boundaries. The aim of a treatment, as in 抗感染, is not a finding.
     """
     for note in notes:
-        found = teacher.tag(note, confidence=True).entities
+        found = [e for e in teacher.tag(note, confidence=True).entities if not note.text.endswith("抗", 0, e.start)]
         listed = [e for e in found if e.label in labels and fold(e.text) in terms.by_key]
         likely = [e for e in found if e.label == SYMPTOM and (e.confidence or 0) >= 0.7]
         symptoms = [e for e in note.entities if e.label == SYMPTOM]
         firm = [e for e in note.entities if e.label != SYMPTOM and (e.label != ANATOMY or len(e.text) > 1)]
         inside = [e for e in found if e.label == ANATOMY and any(s.start <= e.start < e.end <= s.end for s in symptoms)]
-        ranked = [*firm, *listed, *likely, *inside, *note.entities]
+        sites = [e.end for e in firm if e.label == ANATOMY and note.text[e.end : e.end + 1] in ("痛", "胀")]
+        aches = [Entity(end, end + 1, SYMPTOM, note.text[end]) for end in sites]
+        ranked = [*firm, *listed, *likely, *aches, *inside, *note.entities]
         yield note.with_entities(without_overlaps((e._replace(confidence=None) for e in ranked), len(note.text)))
 
 
