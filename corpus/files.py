@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import secrets
 import shutil
 import zipfile
@@ -16,6 +17,8 @@ from .errors import InputError
 SAMPLE_BYTES = 4 << 20
 MAX_UNZIPPED_BYTES = 2 << 30
 _ENCODINGS = ("utf-8", "gb18030", "utf-16le", "utf-16be")
+_BINARY = re.compile(r'^\0|\0[^\0,;|\t\r\n"]')
+"""A NUL, other than those that pad the end of a cell in some exports."""
 
 
 class _Rewound(io.RawIOBase):
@@ -41,7 +44,7 @@ def _encoding(head: bytes, name: str) -> str:
     if head in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE):
         return "utf-16" if head == codecs.BOM_UTF16_LE else "utf-8"
     guess = UnicodeDammit(head, user_encodings=["utf-8", "gb18030"])
-    if guess.original_encoding not in _ENCODINGS or "\0" in (guess.unicode_markup or "\0"):
+    if guess.original_encoding not in _ENCODINGS or _BINARY.search(guess.unicode_markup or "\0x"):
         raise InputError(f"{name}: this is not text in UTF-8, GB18030 or UTF-16. Save it again as UTF-8 text.")
     return str(guess.original_encoding)
 

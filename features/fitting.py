@@ -19,6 +19,7 @@ from .hints import FOLDS, cross_fit
 from .templates import Channel, Gram
 from .vocabulary import Vocabulary, keys_of
 
+_RUNS = 3
 _COPIED_SHARE = 0.9
 """A lexicon that holds this share of the entities that occur in just one fold was made from these notes."""
 
@@ -73,6 +74,8 @@ def fit(
     prints = [fingerprint(document.text) for document in documents]
     identity = {note: index for index, note in enumerate(dict.fromkeys(prints))}  # Copies of a note count once.
     notes = np.array([identity[note] for note in prints])
+    # Neighbouring notes are often one patient's, and repeat each other, so they are dealt out in runs.
+    folds = np.arange(len(identity)) // max(len(identity) // (_RUNS * FOLDS), 1) % FOLDS
     cells = lay_out([document.text for document in documents])
     spans = gold_spans(documents, cells, labels)
     note_of = np.repeat(notes[cells.lines[:, 2]], np.diff(cells.lines[1:, 0], prepend=0, append=len(cells.points)))
@@ -83,7 +86,7 @@ def fit(
     used = {channel for gram in grams for channel, _ in gram.parts}
     mentions, known = [], {}
     if Channel.MATCH in used:
-        mentions = _mentions(documents, notes % FOLDS)
+        mentions = _mentions(documents, folds[notes])
         known = _known_terms(lexicon, mentions)
         if earlier:
             shared = [document for document, note in zip(documents, prints, strict=True) if note in earlier.notes]
@@ -97,12 +100,12 @@ def fit(
     sizes = np.append(spans[:, 1] - spans[:, 0], 0)
     free = (holder != entity_of[ends - 1]) | (ends - starts >= sizes[holder])  # Not part of a longer entity.
     occurrences = np.zeros((FOLDS, len(terms)), np.int32)
-    np.add.at(occurrences, (note_of[starts[free]] % FOLDS, found[free]), 1)
+    np.add.at(occurrences, (folds[note_of[starts[free]]], found[free]), 1)
     hints = cross_fit(terms, known, mentions, occurrences, earlier.encoder.term_labels if earlier else ())
 
     channels = maker.of(cells.points, hints.kinds[-1])
     for fold in range(FOLDS):
-        own = np.flatnonzero(note_of % FOLDS == fold)
+        own = np.flatnonzero(folds[note_of] == fold)
         channels[:, own] = maker.of(np.pad(cells.points[own], 1, constant_values=NEWLINE), hints.kinds[fold])[:, 1:-1]
 
     keys = [_keys(gram, channels, note_of, entity_of, private) for gram in grams]

@@ -73,11 +73,12 @@ def delimited(lines: Iterator[str], place: str, is_heading: Callable[[str], bool
     csv.field_size_limit(2**31 - 1)
     head = list(islice(lines, HEAD_ROWS))
     mark = _delimiter(head, is_heading)
+    spaced = all(line.count(mark) == line.count(f"{mark} ") for line in head[:2])
 
     def rows() -> Iterator[Row]:
         number = 0
         try:
-            reader = csv.reader(chain(head, lines), delimiter=mark, strict=True)
+            reader = csv.reader(chain(head, lines), delimiter=mark, skipinitialspace=spaced, strict=True)
             for number, cells in enumerate(reader, 1):
                 yield number, cells
         except csv.Error:

@@ -39,7 +39,7 @@ def workbook(path, **sheets):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.TSV", "a.txt"])
-@pytest.mark.parametrize("separator", [",", "\t", ";", "|"])
+@pytest.mark.parametrize("separator", [",", ", ", "\t", ";", "|"])
 @pytest.mark.parametrize(
     ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r"), ("gb18030", "\r\n"), ("utf-16", "\r\n")]
 )
@@ -89,6 +89,10 @@ def test_what_cannot_be_told_is_asked_without_quoting_a_note(tmp_path, rows, opt
 def test_a_row_without_text_is_kept_and_reported(tmp_path):
     with pytest.warns(BingliWarning, match="row 4"):
         assert pairs(table(tmp_path / "a.csv", [*ROWS, ["0014", "外科"]])) == [*EXPECTED, ("0014", "")]
+
+
+def test_a_cell_padded_with_nul(tmp_path):
+    assert pairs(table(tmp_path / "a.csv", [["text", "id"], ["头痛\0\0", "1"]])) == [("1", "头痛\0\0")]
 
 
 def test_a_cell_may_be_long_and_hold_lines(tmp_path):
@@ -169,6 +173,7 @@ def test_json_exports(tmp_path, indent):
     ("name", "content", "message"),
     [
         ("a.txt", bytes(range(256)), "not text"),
+        ("a.txt", "头痛\n发热".encode("utf-16-le"), "not text"),
         ("a.txt", b"", "empty"),
         ("a.txt", b"\xef\xbb\xbf\r\n", "empty"),
         ("a.xlsx", b"", "not a workbook"),
