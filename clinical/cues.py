@@ -135,7 +135,7 @@ class Cues:
 
 def _usual_kinds(effect: str) -> frozenset[Kind]:
     if effect == "allergy":
-        return frozenset([Kind.DRUG])
+        return frozenset([Kind.DRUG, Kind.PROCEDURE])  # A label such as 治疗 covers drugs too.
     if effect in ("negative", "positive"):
         return frozenset([Kind.TEST])
     if effect in ("absent", "uncertain"):

@@ -12,22 +12,22 @@ from typing import NamedTuple
 from ..corpus.extracted import Kind, Measurement
 from .cues import Quantity, any_of
 from .scopes import Items
-from .units import AFTER_UNIT, DOSES, LENGTHS, RADIATION, UNIT, canonical
+from .units import AFTER_UNIT, DOSES, LENGTHS, PIECES, RADIATION, UNIT, canonical
 
 _COMPARATORS = {
-    "<": "< 小于 低于 不足 不到 少于 ﹤", ">": "> 大于 高于 超过 多于 ﹥",
+    "<": "< 小于 低于 不足 不到 少于 ﹤ &lt;", ">": "> 大于 高于 超过 多于 ﹥ &gt;",
     "≤": "≤ ≦ <= 不超过 不大于 不高于 以下 以内", "≥": "≥ ≧ >= 不低于 不小于 不少于 至少 以上",
 }  # fmt: skip
 _COMPARATOR = {word: sign for sign, words in _COMPARATORS.items() for word in words.split()}
-_NUMBER = r"(?:\d{1,3}(?:,000)+|\d{1,9}(?:\.\d{1,6})?)(?!\d)"
+_NUMBER = r"(?:\d{1,4}?(?:\.\d{1,3}?)?(?=10\^)|(?:\d{1,3}(?:,000)+|\d{1,9}(?:\.\d{1,6})?)(?!\d))"
 _TO = r" ?(?:--?|[~—–〜至到]) ?"
-_TIMES = r" ?[×x*✕╳] ?"
+_TIMES = r" ?[×x*✕╳]{1,4} ?"
 _LENGTH = "(?:cm|mm|厘米|毫米|㎝|㎜)"
 _FILLERS = """
 约 为 是 示 达 至 到 于 在 有 值 仅 均 测 量 计数 定量 测定 浓度 水平 结果 提示 检查 最高 最低 最大 最 高 低 可
 曾 一度 平均 波动 控制 维持 升 降 升高 降低 下降 上升 增高 偏高 偏低 复查 剂量 用量 各 共 每次 每日 一次 口服
 静滴 静点 静脉滴注 片 针 胶囊 注射液 大约 大概 已 仍 较前 逐渐 次 正常 指数 呈 予 占 由 从
-继续 持续 进行性 明显 再次 又 后
+继续 持续 进行性 明显 再次 又 后 上 下 时 早 中 晚 睡前 餐前 注 回报 报 每 曾达 已 均 多
 """
 UNNAMED = "未命名"
 _NAMING = frozenset([Kind.TEST, Kind.DRUG])
@@ -38,12 +38,15 @@ _PLAINLY_NOT = r"(?:19|20)\d\d[-./]\d\d?(?:[-./]\d\d?)?(?![\d.])|\d++(?=余?[年
 _PLAINLY_NOT += r"|(?<=[,。;、\n\-])\d\d?(?=[,、:]|\.\D)"
 _DOUBTFUL = re.compile(r"[次度、./:\-a-z]|\)(?![,。;])")
 """After a whole number, these too, or that it numbers a list."""
+_REFERENCE = re.compile(r"(?:正常(?:值|范围|上限|下限)|参考(?:值|范围|区间)?)[ :为<>≤≥]{0,3}$")
+_AFTER_A_VALUE = re.compile(r"[ ↑↓]{0,3}\([ <>≤≥]{0,2}")
 _DEGREES = re.compile(r" {0,2}(?:度|[°º]|c(?![a-oqs-z]))")
 _WORD = re.compile(r"(?:[a-zα-ω][a-z\d\-+#%]{0,11}|[a-zα-ω\d\-]{0,6}[\u3400-\u9fff]{1,14}[a-z\d\-]{0,4})$")
 _LEAD_IN = re.compile(
-    r".*(?:给予|予以|给与|口服|服用|静滴|静点|加用|改为|改用|应用|使用|注入|复查|提示|患者|患儿|输注|[予示查及和与为见共])(?=..)"
+    r".*(?:给予|予以|给与|口服|服用|静滴|静点|加用|改为|改用|应用|使用|注入|复查|提示|患者|患儿|药物|输注|[予示查及和与为见共])(?=..)"
 )
-_STRENGTH = re.compile(r"[\d.]+% ?(?:氯化|葡萄|碳酸|甘露|利多|酒精|碘|[gn]s|盐水|糖|脂肪乳|人血)")
+_STRENGTH = re.compile(r"[\d.]+% ?(氯化[钠钾钙]|葡萄糖|碳酸氢钠|甘露醇|利多卡因|酒精|碘伏|[gn]s|盐水|糖水|脂肪乳)")
+_FORM = re.compile(r"注射液|胶囊|[缓控]释片|肠溶片|片(?!剂)")
 _LENGTH_NAME = re.compile(r"(长径|短径|内径|最大径|长|宽|深|距|厚|直径)[^,。;\n\d]{0,6}$")
 
 
@@ -99,6 +102,9 @@ class _Note:
         for match in self.measurer._number.finditer(self.folded):
             if match.lastindex is None:  # A date, a count, or the digits of a name.
                 continue
+            if self._is_reference_range(match):
+                self.floor = match.end()
+                continue
             if match["size"]:
                 found = self._size(match)
             elif match["high"]:
@@ -108,6 +114,14 @@ class _Note:
             if found:
                 self.floor, self.last = max(match.end(), found[-1].end), found[-1]
                 yield from found
+
+    def _is_reference_range(self, match: re.Match[str]) -> bool:
+        start = match.start("all")
+        if "常" in (before := self.folded[max(start - 9, 0) : start]) or "考" in before:
+            return bool(_REFERENCE.search(before))
+        return bool(self.last and _AFTER_A_VALUE.fullmatch(self.folded, self.floor, start)) and (
+            bool(match["upper"]) or before[-1] in "<>≤≥"
+        )
 
     def _name_at(self, end: int) -> _Name | None:
         measurer, folded = self.measurer, self.folded
@@ -121,8 +135,15 @@ class _Note:
             in_word = "a" <= before <= "z" and folded[start] <= "z"
             if not in_word and not (quantity.unit is None and before in ("尿", "酸", "化")):  # 尿钙, 碳酸钙, 氯化钾
                 return _Name(start, quantity, kind)
-        if kind and tagged_from >= self.floor:
-            return _Name(tagged_from, Quantity(self.text[tagged_from:end]), kind)
+        if kind and end > self.floor:
+            # Without a strength before it or a brand in brackets after it, but with a form that the tagger left out.
+            strength, form = _STRENGTH.match(folded, tagged_from), _FORM.match(folded, end)
+            start, bracket = (
+                max(strength.start(1) if strength else tagged_from, self.floor),
+                folded.find("(", tagged_from + 1, end),
+            )
+            stop = bracket if bracket > start and folded[end - 1] == ")" else form.end() if form else end
+            return _Name(start, Quantity(self.text[start:stop]), kind)
         return None
 
     def _look_back(self, start: int) -> tuple[_Name | None, str | None, int]:
@@ -169,7 +190,13 @@ class _Note:
     def _single(self, match: re.Match[str]) -> list[Measurement]:
         start, end = match.span("all")
         value, unit = _value(match["value"]), match["unit"] and canonical(match["unit"])
+        if unit == "%" and (solute := _STRENGTH.match(self.folded, start)):
+            return [Measurement(start, end, f"{self.text[solute.start(1) : solute.end()]}浓度", value, unit)]
         name, comparator, gap_start = self._look_back(start)
+        if not name and unit and self.folded[gap_start - 1 : gap_start] == "," and gap_start - 1 > self.floor:
+            name = self._look_back(gap_start - 1)[0]  # 血糖高，最高20mmol/L
+        if unit == "mmol" and self.folded[end : end + 1] == "/":
+            unit, end = "mmol/L", end + 1
         could_be_fever = name.quantity.name == "体温" if name else 35 < value < 43 and "." in match["value"]
         if could_be_fever and not unit and (degrees := _DEGREES.match(self.folded, end)):
             unit, end = "℃", degrees.end()
@@ -196,7 +223,7 @@ class _Note:
                 return False
             if _COUNTS.match(self.folded, end) or value >= 100_000:
                 return False
-            if isinstance(value, int) and not quantity.unit and _DOUBTFUL.match(self.folded, end):
+            if isinstance(value, int) and not quantity.unit and (value < 2 or _DOUBTFUL.match(self.folded, end)):
                 return False
             if self.folded[name.start].isascii() and start - name.start <= 2 and "." not in self.folded[start:end]:
                 return (
@@ -206,12 +233,19 @@ class _Note:
         if quantity.unit:
             return unit == quantity.unit or (quantity.unit, unit) in (("kg", "斤"), ("kg", "g"), ("mmHg", "kPa"))
         if name.kind is Kind.DRUG:
-            return unit.split("/")[0] in DOSES or unit.endswith("/L")
-        return unit not in ("个", "℃", *RADIATION) and not (name.kind is Kind.TEST and unit in LENGTHS)
+            return unit.split("/")[0] in DOSES + PIECES or unit.endswith("/L")
+        return unit not in ("个", "℃", *RADIATION, *PIECES) and not (name.kind is Kind.TEST and unit in LENGTHS)
 
     def _is_vital_sign(self, name: _Name, start: int) -> bool:
         """T37 and P:80 are, but P53 and R0 are a protein and a margin."""
-        return start - name.start == 2 or name.quantity.name == "体温" or (0 < self.floor >= name.start - 3)
+        return (
+            start - name.start == 2
+            or name.quantity.name == "体温"
+            or (name.start - self.floor <= 3 and self._follows_a_vital_sign())
+        )
+
+    def _follows_a_vital_sign(self) -> bool:
+        return self.last is not None and self.last.unit in ("℃", "次/分", "mmHg")
 
     def _by_unit(self, unit: str, value: float, start: int, gap_start: int) -> tuple[str, int] | None:
         before = self.folded[max(start - 12, self.floor) : start]
@@ -224,15 +258,15 @@ class _Note:
             return "放疗剂量", start
         if unit == "℃":
             return ("体温", start) if 33 <= value <= 44 else None
-        if unit in ("个", "s", "L"):
+        if unit.split("/")[0] in ("个", "s", "L", *PIECES):
             return None
+        # 肌酐从170μmol/L升至300μmol/L
+        if self.last and self.last.unit == unit and gap_start - self.last.end <= 1 and self.folded[start - 1].isalpha():
+            return self.last.name, start
         origin = max(gap_start - 24, self.floor)
         word = _WORD.search(self.folded, origin, gap_start)
-        if unit == "%" and (_STRENGTH.match(self.folded, start) or not word):
-            return None
-        if not word:  # 肌酐从170μmol/L升至300μmol/L
-            goes_on = self.last and self.last.unit == unit and start - self.last.end <= 8
-            return self.last.name if self.last and goes_on else UNNAMED, start
+        if not word:
+            return None if unit == "%" else (UNNAMED, start)
         lead_in = _LEAD_IN.match(word[0])
         first = word.start() + (lead_in.end() if lead_in else 0)
         return self.text[first:gap_start], first

@@ -28,7 +28,7 @@ _BY_SECTION = {
     "个人史": ("historical", _ANY),
     "月经婚育史": ("historical", frozenset([Kind.DISEASE, Kind.PROCEDURE])),
     "家族史": ("family", _ANY),
-    "过敏史": ("allergy", frozenset([Kind.DRUG])),
+    "过敏史": ("allergy", frozenset([Kind.DRUG, Kind.PROCEDURE])),
     "鉴别诊断": ("uncertain", frozenset([Kind.DISEASE])),
     "诊疗计划": ("hypothetical", frozenset([Kind.PROCEDURE, Kind.TEST])),
 }

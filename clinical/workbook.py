@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..corpus.extracted import STATUS_WORDS, Extracted, Status, Subject
+from ..corpus.extracted import STATUS_WORDS, Extracted, Kind, Status, Subject
 from ..corpus.formats.rows import CELL_CHARACTERS, Page, write_pages
 from .table import ID_HEADING, PRECEDENCE, Cell, Repeats, Table
 
@@ -14,7 +14,7 @@ _WIDTHS = {
     "实体": 22,
     "名称": 22,
     "类别": 12,
-    "原句": 80,
+    "原句": 100,
     "原文": 120,
     "位置": 40,
     "原因": 30,
@@ -22,7 +22,7 @@ _WIDTHS = {
 }
 _RESULTS = {"positive": "阳性", "negative": "阴性"}
 _REPEATS = {Repeats.FIRST: "第一个", Repeats.LAST: "最后一个", Repeats.MAX: "最大的", Repeats.MIN: "最小的"}
-_SENTENCE_REACH = 60
+_BEFORE, _AFTER = 30, 60
 _SENTENCE_START = re.compile(r".*[。；;！\r\n]", re.DOTALL)
 _SENTENCE_REST = re.compile(r"[^。；;！\r\n]*[。；;！]?")
 _LONG_CELL = "见“过长内容”表"
@@ -30,8 +30,8 @@ _LONG_CELL = "见“过长内容”表"
 
 def sentence(text: str, start: int, end: int) -> str:
     """The sentence around a span, cut short only if it runs on, with the span in brackets."""
-    first = max(start - _SENTENCE_REACH, 0)
-    before, after = _SENTENCE_START.match(text, first, start), _SENTENCE_REST.match(text, end, end + _SENTENCE_REACH)
+    first = max(start - _BEFORE, 0)
+    before, after = _SENTENCE_START.match(text, first, start), _SENTENCE_REST.match(text, end, end + _AFTER)
     opening = text[before.end() : start] if before else "…" * bool(first) + text[first:start]
     return f"{opening}【{text[start:end]}】{after[0] if after else ''}".strip()
 
@@ -48,7 +48,7 @@ def _mentions(table: Table) -> Iterator[list[Cell]]:
         for m, name in table.names.in_note(note):
             status = _RESULTS[m.result] if m.result and m.status is Status.PRESENT else STATUS_WORDS[m.status]
             yield [
-                *whose, m.text, m.label, status,
+                *whose, m.text, m.label, None if m.kind is Kind.BODY else status,
                 "亲属" if m.subject is Subject.FAMILY else None, "既往" if m.historical else None,
                 "、".join(filter(None, (m.cue, m.subject_cue, m.history_cue))) or None,
                 sentence(note.text, m.start, m.end),

@@ -105,6 +105,15 @@ def questions(folder: Path, terms: Lexicon) -> Iterator[Document]:
         yield note.with_entities(entities)
 
 
+def _is_normal(note: Document, entity: Entity) -> bool:
+    """cEHRNER marks some words as symptoms that name nothing wrong."""
+    return (
+        entity.label == SYMPTOM
+        and note.text.startswith(("肠鸣音", "空腹", "子宫前位"), entity.start)
+        and len(entity.text) < 5
+    )
+
+
 def completed(notes: Iterable[Document], teacher: Tagger, terms: Lexicon, labels: set[str]) -> Iterator[Document]:
     """Add the listed terms of those labels that the notes leave out, where the teacher finds them too.
 
@@ -120,7 +129,7 @@ def completed(notes: Iterable[Document], teacher: Tagger, terms: Lexicon, labels
         inside = [e for e in found if e.label == ANATOMY and any(s.start <= e.start < e.end <= s.end for s in symptoms)]
         sites = [e.end for e in firm if e.label == ANATOMY and note.text[e.end : e.end + 1] in ("痛", "胀")]
         aches = [Entity(end, end + 1, SYMPTOM, note.text[end]) for end in sites]
-        ranked = [*firm, *listed, *likely, *aches, *inside, *note.entities]
+        ranked = [e for e in (*firm, *listed, *likely, *aches, *inside, *note.entities) if not _is_normal(note, e)]
         yield note.with_entities(without_overlaps((e._replace(confidence=None) for e in ranked), len(note.text)))
 
 
