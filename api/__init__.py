@@ -16,16 +16,19 @@ if TYPE_CHECKING:
     from bingli.corpus.reading import read
     from bingli.corpus.scoring import Report, evaluate
     from bingli.corpus.tagger import Tagger
+    from bingli.lexicon.building import build_lexicon
     from bingli.lexicon.reading import read_lexicon
     from bingli.lexicon.terms import Lexicon, Term
     from bingli.pipeline.extracting import extract, to_frame, to_table, write
+    from bingli.pipeline.lexicon_diff import diff_lexicons
+    from bingli.pipeline.lexicon_mining import mine_terms
     from bingli.pipeline.models import load, train
 
 __version__ = "0.1.0"
 __all__ = [
     "BingliError", "BingliWarning", "Document", "Entity", "Extracted", "InputError", "Lexicon", "Measurement",
-    "Mention", "ModelError", "Report", "Tagger", "Term", "evaluate", "extract", "load", "read", "read_lexicon",
-    "to_frame", "to_table", "train", "write",
+    "Mention", "ModelError", "Report", "Tagger", "Term", "build_lexicon", "diff_lexicons", "evaluate", "extract",
+    "load", "mine_terms", "read", "read_lexicon", "to_frame", "to_table", "train", "write",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that `bingli --help` does not wait for NumPy.
@@ -36,9 +39,12 @@ _HOMES = {
     "corpus.reading": ("read",),
     "corpus.scoring": ("Report", "evaluate"),
     "corpus.tagger": ("Tagger",),
+    "lexicon.building": ("build_lexicon",),
     "lexicon.reading": ("read_lexicon",),
     "lexicon.terms": ("Lexicon", "Term"),
     "pipeline.extracting": ("extract", "to_frame", "to_table", "write"),
+    "pipeline.lexicon_diff": ("diff_lexicons",),
+    "pipeline.lexicon_mining": ("mine_terms",),
     "pipeline.models": ("load", "train"),
 }
 

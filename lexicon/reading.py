@@ -1,7 +1,8 @@
-"""Read a lexicon from a table or from a plain list."""
+"""Read a lexicon from a table, a plain list, a jieba dictionary or a Sogou cell dictionary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,73 +12,163 @@ from ..corpus.folding import as_keys
 from ..corpus.formats import sheets
 from ..corpus.formats.tables import heading_key
 from ..corpus.reading import Paths, as_paths
+from . import labels
+from .scel import read_scel
 from .terms import Action, Lexicon, Term, fault_in, is_term
 
+CANDIDATE_HEADING = "候选词"
+"""Heads the terms of a review sheet, which is no lexicon: it also holds the terms that were turned down."""
+_TERM_HEADINGS = (
+    (re.compile("terms?|word|术语|词条|词语|词"), ""),
+    (re.compile("(药品|药物)?通用名称?"), labels.DRUG),
+    (re.compile("(药品|药物)名称?|药名"), labels.DRUG),
+    (re.compile("(疾病|诊断|疾病诊断)名称|病名"), labels.DISEASE),
+    (re.compile("手术(及?操作)?名称"), labels.OPERATION),
+    (re.compile("名称|中文名称?|项目名称"), ""),
+)
+"""The surest first, each with the label that it implies."""
 _HEADINGS = {
-    "term": "term terms word 术语 词条 词语 词 名称",
-    "label": "label type 类别 类型 标签",
-    "preferred": "preferred 标准名 标准名称 规范名",
-    "code": "code 编码 代码",
-    "action": "action 动作 操作",
-    "source": "source 来源",
+    "label": re.compile("label|标签"),
+    "preferred": re.compile("preferred|标准名称?|规范名"),
+    "code": re.compile(r"code|(icd\d*(cm3?)?|主要|疾病|诊断|疾病诊断|手术(及?操作)?|药品|药物|项目)?[编代]码|icd\d*"),
+    "action": re.compile("action|动作|操作"),
+    "source": re.compile("source|来源"),
 }
-_FIELDS = {heading: field for field, headings in _HEADINGS.items() for heading in headings.split()}
+_KIND = re.compile("type|类别|类型")
+"""Labels, unless the terms' heading implies one: in a drug list these are insurance classes."""
+_ALIASES = re.compile("alias(es)?|别名|别称|同义词|简称|商品名称?")
+_BETWEEN_ALIASES = re.compile("[、;；，|\n]|(?<!\\d),")
 _ACTIONS = {"提示": Action.HINT.value, "强制": Action.FORCE.value, "屏蔽": Action.BLOCK.value}
-_FREQUENCY = re.compile(r"\d+")
+_CODE = re.compile(r"[A-Z]\d\d[\dA-Zx.+*†/]*|\d\d\.\d[\dx]*")
+_HAN = re.compile("[\u3400-\u9fff]")
+_PART_OF_SPEECH = "[a-z]|[nvaudrm][a-z]|nrt|nrfg|eng|[tz]g"
+_JIEBA_ROW = re.compile(rf"(.+?)(?: (\d+)(?: ([A-Za-z_]+))?|(?<=[^\0-\x7f]) ({_PART_OF_SPEECH}))")
 
 
 def _is_term_heading(cell: str) -> bool:
-    return _FIELDS.get(heading_key(cell)) == "term"
+    key = heading_key(cell)
+    return cell.strip() == CANDIDATE_HEADING or any(pattern.fullmatch(key) for pattern, _ in _TERM_HEADINGS)
 
 
-def _sheets(path: Path) -> Iterator[sheets.Sheet]:
+def _list_cells(line: str, jieba: bool) -> list[str]:
+    """jieba's rows are a word, a frequency and a part of speech. A tag that is no part of speech is a label."""
+    if jieba and (row := _JIEBA_ROW.fullmatch(line.strip())):
+        return [row[1], "" if re.fullmatch(_PART_OF_SPEECH, row[3] or "n") else row[3]]
+    return line.split("\t")
+
+
+def sheets_of(path: Path) -> Iterator[sheets.Sheet]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such lexicon file. Check the path.")
     if path.suffix.lower() in sheets.WORKBOOK_SUFFIXES:
         yield from sheets.workbook(path)
         return
+    if path.suffix.lower() == ".scel":
+        yield sheets.Sheet(str(path), enumerate(([word] for word in ["term", *read_scel(path)]), 0))
+        return
     lines = file_lines(path)
-    head = list(islice(lines, 20))
-    if path.suffix.lower() == ".csv" or any(map(_is_term_heading, re.split("[\t,;|\n]", "".join(head)[:2000]))):
+    head = list(islice(lines, sheets.HEAD_ROWS))
+    if "".join(head).lstrip().startswith(('{"', "[{")):
+        raise InputError(f"{path}: this is JSON, not a lexicon. Make one from it with bingli lexicon build.")
+    top = re.split("[\t,;|\n]", "".join(line for line in head[:20] if not line.startswith("#"))[:2000])
+    if path.suffix.lower() == ".csv" or any(map(_is_term_heading, top)):
         yield sheets.delimited(chain(head, lines), str(path), _is_term_heading)
     else:
-        rows = ((number, line.split("\t")) for number, line in enumerate(chain(head, lines), 1) if line.strip())
-        yield sheets.Sheet(str(path), rows)
+        filled = [line.strip() for line in head if line.strip() and not line.startswith("#")]
+        jieba = 3 * sum("\t" not in line and bool(_JIEBA_ROW.fullmatch(line[:300])) for line in filled) >= len(filled)
+        numbered = enumerate(chain(head, lines), 1)
+        yield sheets.Sheet(str(path), ((n, _list_cells(line, jieba)) for n, line in numbered if line.strip()))
 
 
-def _terms(sheet: sheets.Sheet) -> Iterator[Term]:
-    """With no header, the first column is the term and the second its label, unless that is a frequency."""
+@dataclass(frozen=True)
+class _Layout:
+    width: int
+    columns: dict[str, int]
+    """Where each field of `Term` stands, if anywhere."""
+    aliases: Sequence[int] = field(default_factory=list)
+    label: str = ""
+
+
+def _headed(header: Sequence[str], place: str) -> _Layout:
+    if CANDIDATE_HEADING in map(str.strip, header):
+        raise InputError(f"{place}: this is a review sheet. Make a lexicon from it with bingli lexicon build.")
+    keys = list(map(heading_key, header))
+
+    def matching(pattern: re.Pattern[str]) -> list[int]:
+        return [index for index, key in enumerate(keys) if pattern.fullmatch(key)]
+
+    names = [(index, label) for pattern, label in _TERM_HEADINGS for index in matching(pattern)]
+    term, label = names[0]
+    columns = {name: found[0] for name, pattern in _HEADINGS.items() if (found := matching(pattern))}
+    if not label and (kinds := matching(_KIND)):
+        columns.setdefault("label", kinds[0])
+    others = [index for index, implied in names[1:] if label and implied == label]
+    return _Layout(len(header), {**columns, "term": term}, others + matching(_ALIASES), label)
+
+
+def _unheaded(head: Sequence[list[str]], place: str) -> _Layout:
+    """A term and its label, or a term and its code either way round."""
+    pairs = [[cell.strip() for cell in [*cells, ""][:2]] for cells in head]
+    if not any(any(map(str.strip, cells[2:])) for cells in head):
+        for code in (0, 1):
+            coded = sum(bool(_CODE.fullmatch(pair[code]) and _HAN.search(pair[1 - code])) for pair in pairs)
+            if 2 * coded > len(pairs):
+                return _Layout(2, {"term": 1 - code, "code": code})
+        numbered = sum(first.isdecimal() and bool(_HAN.search(second)) for first, second in pairs)
+        if all(first for first, _ in pairs) and 2 * numbered <= len(pairs):
+            return _Layout(2, {"term": 0, "label": 1})
+    raise InputError(
+        f"{place}: cannot tell which column holds the terms. "
+        f"Add a header row that names the columns: {', '.join(Term._fields)}."
+    )
+
+
+def terms_in(sheet: sheets.Sheet) -> Iterator[Term]:
+    """Every row but comments, uncleaned. An alias follows its term, and has that as its preferred form."""
     rows = (row for row in sheet.rows if not row[1][0].startswith("#"))
     head = list(islice(rows, 20))
     header = next((index for index, (_, cells) in enumerate(head) if any(map(_is_term_heading, cells))), None)
     if header is None:
-        if any(any(map(str.strip, cells[2:])) or not cells[0].strip() for _, cells in head):
-            raise InputError(
-                f"{sheet.place}: cannot tell which column holds the terms. "
-                f"Add a header row that names the columns: {', '.join(Term._fields)}."
-            )
-        fields: list[str | None] = ["term", "label"]
+        layout = _unheaded([cells for _, cells in head], sheet.place)
     else:
-        fields, head = [_FIELDS.get(heading_key(cell)) for cell in head[header][1]], head[header + 1 :]
-    places = [fields.index(name) if name in fields else len(fields) for name in Term._fields]
+        layout, head = _headed(head[header][1], sheet.place), head[header + 1 :]
+    width, digits = layout.width, None
+    places = [layout.columns.get(name, width) for name in Term._fields]
     for number, cells in chain(head, rows):
-        if len(cells) > len(fields) and any(map(str.strip, cells[len(fields) :])):
+        if len(cells) > width and any(map(str.strip, cells[width:])):
             raise InputError(f"{sheet.place}, row {number}: it has more cells than the header. Check its separators.")
-        cells += [""] * (len(fields) + 1 - len(cells))
-        term, label, preferred, code, action, source = [cells[place].strip() for place in places]
-        if header is None and _FREQUENCY.fullmatch(label):
+        cells += [""] * (width + 1 - len(cells))
+        term, label, preferred, code, action, source = [cells[place] and plain(cells[place]) for place in places]
+        if header is None and label.isdecimal():  # A frequency.
             label = ""
-        row = Term(term, label, preferred, code, _ACTIONS.get(action, action.lower()), source)
-        if fault := fault_in(row):
-            raise InputError(f"{sheet.place}, row {number}: {fault}.")
-        yield row
+        if code.isdecimal() and code[0] != "0":
+            digits = sheet.shown_digits(number, layout.columns["code"]) if digits is None else digits
+            code = code.zfill(digits)
+        row = Term(term, label or layout.label, preferred, code, _ACTIONS.get(action, action.lower()), source)
+        found = [row]
+        for place in layout.aliases:
+            names = (name.strip() for name in _BETWEEN_ALIASES.split(cells[place]))
+            found += (row._replace(term=name, preferred=preferred or term) for name in names if _is_alias(name, term))
+        for each in found:
+            if fault := fault_in(each):
+                raise InputError(f"{sheet.place}, row {number}: {fault}.")
+            yield each
+
+
+def _is_alias(name: str, term: str) -> bool:
+    return name not in ("", "无", "暂无", "NA", "N/A", "NULL", term) and is_term(name)
+
+
+def plain(cell: str) -> str:
+    """Trimmed, and without the apostrophe that keeps Excel from running it as a formula."""
+    return (cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell).strip()
 
 
 def read_lexicon(paths: Paths) -> Lexicon:
     """Read and merge term lists. `docs/lexicons.md` describes them."""
     rows: list[Term] = []
     for path in as_paths(paths):
-        found = [row for sheet in _sheets(path) for row in _terms(sheet)]
+        found = [row for sheet in sheets_of(path) for row in terms_in(sheet)]
         usable = sum(map(is_term, as_keys(row.term for row in found)))
         if not usable:
             raise InputError(f"{path}: it holds no terms. Give one term a row.")

@@ -28,7 +28,7 @@ def starter_path() -> Path:
     return Path(str(resources.files("bingli.crf") / "starter.bingli"))
 
 
-def _lexicon(given: Lexicon | Paths) -> Lexicon:
+def as_lexicon(given: Lexicon | Paths) -> Lexicon:
     return given if isinstance(given, Lexicon) else read_lexicon(given)
 
 
@@ -55,7 +55,7 @@ def load(path: str | PathLike[str] | None = None, *, lexicon: Lexicon | Paths = 
                 raise ModelError(f"{file}: this bingli does not know that kind of model. Upgrade bingli to use it.")
         if Overridden.PART in opened.parts:
             tagger = Overridden(tagger, Lexicon.from_columns(opened.parts[Overridden.PART]))
-    return with_lexicon(tagger, _lexicon(lexicon))
+    return with_lexicon(tagger, as_lexicon(lexicon))
 
 
 def with_lexicon(tagger: BaseTagger, terms: Lexicon) -> BaseTagger:
@@ -90,7 +90,7 @@ def train(
     progress: Progress = lambda done, planned: None,
 ) -> BaseTagger:
     """Train a tagger on annotated notes. `docs/training.md` explains the options."""
-    notes, terms = check_entities(documents), _lexicon(lexicon)
+    notes, terms = check_entities(documents), as_lexicon(lexicon)
     rules = list(terms.lasting())
     if _choice(Architecture, arch) == Architecture.DICTIONARY:
         return _with_rules(DictionaryTagger.build(notes, terms), Lexicon(rules))

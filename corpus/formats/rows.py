@@ -69,6 +69,8 @@ class Page(NamedTuple):
     widths: Mapping[str, int] = _WIDTHS
     colours: Mapping[str, str] = {}
     """The background of a cell that holds exactly this text."""
+    choices: Mapping[str, Sequence[str]] = {}
+    """The drop-down list of the column with this heading."""
 
 
 def write_workbook(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
@@ -104,6 +106,9 @@ def _fill(book: Any, sheet: Any, page: Page, rows: Iterable[Sequence[Any]]) -> N
     for column, heading in enumerate(page.header):
         sheet.set_column(column, column, page.widths.get(heading, min(max(2 * len(heading) + 4, 9), 26)))
         sheet.write_string(0, column, heading, bold)
+        if heading in page.choices:
+            offer = {"validate": "list", "source": list(page.choices[heading]), "show_error": False}
+            sheet.data_validation(1, column, SHEET_ROWS - 1, column, offer)
     number = 0
     for number, row in enumerate(rows, 1):
         for column, cell in enumerate(row):

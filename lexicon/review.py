@@ -1,0 +1,112 @@
+"""The review sheet: candidates for a doctor to decide on in Excel, and the decisions read back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..corpus.errors import InputError
+from ..corpus.formats.sheets import Row, Sheet
+from ..corpus.formats.tables import heading_key
+from .reading import CANDIDATE_HEADING, plain, sheets_of
+from .tables import check_name, write_table
+from .terms import Action, Term, fault_in
+
+_DECISION, _LABEL, _PREFERRED, _CODE, _COUNT, _REMARK = "决定", "类别", "标准名", "编码", "出现次数", "备注"
+HEADER = (CANDIDATE_HEADING, _DECISION, _LABEL, _COUNT, "上下文", _PREFERRED, _CODE, _REMARK)
+_MOST_LIST_CHARACTERS = 255
+"""Excel's limit on a drop-down list."""
+
+
+class Decision(StrEnum):
+    ACCEPT = "收录"
+    REJECT = "不收"
+    FORCE = "强制"
+    BLOCK = "屏蔽"
+
+
+_SPELLINGS = {
+    word: decision
+    for decision, words in {
+        Decision.ACCEPT: "收录 收 是 对 要 接受 通过 保留 同意 √ ✓ ✔ y yes accept keep 1 true",
+        Decision.REJECT: "不收 不收录 否 错 不 不要 拒绝 删除 × ✗ ✘ x n no reject drop 0 false",
+        Decision.FORCE: "强制 force",
+        Decision.BLOCK: "屏蔽 block",
+    }.items()
+    for word in words.split()
+}
+_UNDECIDED = ("", "待定", "?")
+_ACTIONS = {Decision.FORCE: Action.FORCE.value, Decision.BLOCK: Action.BLOCK.value}
+
+
+class Candidate(NamedTuple):
+    term: str
+    label: str
+    """A suggestion, or the empty string."""
+    occurrences: int
+    example: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    term: Term
+    decision: Decision | None
+    cells: dict[str, str]
+    """By heading."""
+
+
+def header_in(head: Sequence[Row]) -> int | None:
+    return next((index for index, (_, cells) in enumerate(head) if CANDIDATE_HEADING in map(str.strip, cells)), None)
+
+
+def read_review(sheet: Sheet) -> Iterator[Reviewed]:
+    head = list(islice(sheet.rows, 20))
+    start = header_in(head)
+    header = [] if start is None else [cell.strip() for cell in head[start][1]]
+    if start is None or _DECISION not in header:
+        raise InputError(f"{sheet.place}: a review sheet has the columns {CANDIDATE_HEADING} and {_DECISION}.")
+    for number, row in [*head[start + 1 :], *sheet.rows]:
+        cells = dict.fromkeys(HEADER, "")
+        names = header + [""] * (len(row) - len(header))
+        cells.update((name, plain(cell)) for name, cell in zip(names, row, strict=False) if cell.strip())
+        word = heading_key(cells[_DECISION])
+        if word not in _SPELLINGS and word not in _UNDECIDED:
+            raise InputError(f"{sheet.place}, row {number}: {_DECISION} must be {', '.join(Decision)} or empty.")
+        decision = _SPELLINGS.get(word)
+        action = _ACTIONS.get(decision, "") if decision else ""
+        term = Term(cells[CANDIDATE_HEADING], cells[_LABEL], cells[_PREFERRED], cells[_CODE], action)
+        if decision and (fault := fault_in(term) if term.term else "it has a decision but no term"):
+            raise InputError(f"{sheet.place}, row {number}: {fault}.")
+        yield Reviewed(term, decision, cells)
+
+
+def work_in(path: Path) -> list[Reviewed]:
+    """The rows of an earlier sheet that someone has written in. Refuses a file whose content a new sheet would lose."""
+    check_name(path)
+    if not path.exists():
+        return []
+    problem = InputError(f"{path}: writing a review sheet here would lose what the file holds. Choose a new name.")
+    found = list(sheets_of(path))
+    if len(found) != 1 or header_in(list(islice(next(sheets_of(path)).rows, 20))) is None:
+        raise problem
+    rows = list(read_review(found[0]))
+    if any(len(row.cells) > len(HEADER) for row in rows):
+        raise problem
+    return [row for row in rows if any(row.cells[name] for name in (_DECISION, _PREFERRED, _CODE, _REMARK))]
+
+
+def write_review(candidates: Sequence[Candidate], earlier: Iterable[Reviewed], path: Path) -> None:
+    """New candidates, best first, and below them the rows that were worked on before."""
+    rows: list[Sequence[Any]] = [(row.term, None, row.label, row.occurrences, row.example) for row in candidates]
+    rows = [(*row, *[None] * (len(HEADER) - len(row))) for row in rows]
+    for old in earlier:
+        count = old.cells[_COUNT]
+        rows.append([int(count) if name == _COUNT and count.isdecimal() else old.cells[name] for name in HEADER])
+    choices = {_DECISION: [decision.value for decision in Decision]}
+    labels = sorted({row.label for row in candidates} - {""})
+    if 0 < len(",".join(labels)) <= _MOST_LIST_CHARACTERS:
+        choices[_LABEL] = labels
+    write_table("审核", HEADER, rows, path, choices)

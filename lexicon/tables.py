@@ -1,0 +1,31 @@
+"""Write the tables that go with a lexicon: the review sheet and the reports."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..corpus.errors import InputError
+from ..corpus.files import atomic
+from ..corpus.formats.rows import Page, write_csv, write_pages
+
+_WIDTHS = {"候选词": 30, "术语": 30, "类别": 12, "上下文": 76, "标准名": 20, "来源": 40}
+
+
+def check_name(path: Path) -> None:
+    if path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
+        raise InputError(f"{path}: this will be a table. End the name in .xlsx, .csv or .tsv.")
+
+
+def write_table(
+    title: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    path: Path,
+    choices: Mapping[str, Sequence[str]] | None = None,
+) -> None:
+    check_name(path)
+    with atomic(path) as scratch:
+        if path.suffix.lower() == ".xlsx":
+            write_pages([Page(title, header, rows, _WIDTHS, choices=choices or {})], scratch)
+        else:
+            write_csv(header, rows, scratch, "\t" if path.suffix.lower() == ".tsv" else ",")
