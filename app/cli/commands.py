@@ -7,6 +7,7 @@ import typer
 from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
+from .lexicon import lexicon
 from .tag import tag
 from .train import train
 
@@ -38,3 +39,4 @@ def _bingli(
 
 for _command in (extract, tag, train, evaluate, convert):
     app.command()(_command)
+app.add_typer(lexicon, name="lexicon")
