@@ -15,10 +15,11 @@ from ..corpus.files import file_lines
 from ..corpus.folding import fold
 
 BUILT_IN = sorted(Path(__file__).with_name("words").glob("*.txt"))
-EFFECTS = ("absent", "uncertain", "hypothetical", "allergy", "family", "historical", "negative", "positive")
+EFFECTS = ("absent", "uncertain", "hypothetical", "allergy", "family", "historical", "present", "negative", "positive")
 DIRECTIONS = ("before", "next", "after", "last")
 _LISTS = ("joiner", "filler", "statement", "sign", "modifier", "form")
 _MOST_CHOICES = 10_000
+_WORD = re.compile(r"(?:\{[^{}\s]*\}|[^\s,、])+|(?<!\S)、(?!\S)")
 _HEADING = re.compile(r"[\[【]([^:：]*)[:：]?(.*)[\]】]")
 
 
@@ -70,6 +71,8 @@ class Cues:
         self.labels: dict[str, Kind] = {}
         self.sections: dict[str, str] = {}
         self.synonyms: dict[str, str] = {}
+        self.narrower: set[str] = set()
+        """The synonyms whose denial does not deny their column."""
         self.quantities: dict[str, Quantity] = {}
         for path in (*BUILT_IN, *extra):
             self._read(path)
@@ -86,7 +89,7 @@ class Cues:
             if match := _HEADING.fullmatch(line):
                 heading, words = match, []
             elif heading:
-                words = [word for pattern in fold(line).split() for word in _expanded(pattern, place)]
+                words = [word for pattern in _WORD.findall(fold(line)) for word in _expanded(pattern, place)]
             else:
                 raise InputError(f"{place}: words must follow a heading, such as [absent before].")
             try:
@@ -118,6 +121,9 @@ class Cues:
                 self.sections |= dict.fromkeys(words, name)
             case ["same", name]:
                 self.synonyms |= dict.fromkeys(words, name)
+            case ["narrower", name]:
+                self.synonyms |= dict.fromkeys(words, name)
+                self.narrower.update(words)
             case ["measure", name] if len(tail) in (0, 1, 3):
                 quantity = Quantity(name, *tail[:1], *map(float, tail[1:]))  # type: ignore[arg-type]
                 self.quantities |= dict.fromkeys(words, quantity)

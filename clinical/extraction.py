@@ -13,6 +13,7 @@ from ..corpus.extracted import Extracted, Kind, Measurement, Mention, Status, Su
 from ..corpus.folding import fold
 from ..lexicon.terms import Term
 from .cues import Cues
+from .forms import answers
 from .measurements import Measurer
 from .scopes import Items, Scopes
 from .sections import Sections
@@ -26,6 +27,8 @@ _BY_PRECEDENCE = ("hypothetical", "absent", "allergy", "uncertain", "HYPOTHETICA
 def _qualities(kind: Kind, section: str | None, evidence: tuple[tuple[str, str], ...] = ()) -> tuple[Any, ...]:
     """A `Mention`'s fields from its kind to its code, for one that no lexicon names."""
     cues = dict(evidence)
+    if "present" in cues:
+        cues.pop("absent", None)
     effect = next((effect for effect in _BY_PRECEDENCE if effect in cues), None)
     result = next((result for result in ("negative", "positive") if result in cues), None)
     relative, past = (cues.get(name) or cues.get(name.upper()) for name in ("family", "historical"))
@@ -72,7 +75,11 @@ class Extractor:
         if len(names) > 1:
             homes = tuple([names[bisect_right(openings, start) - 1] for start in items.starts])
         qualities = list(map(_qualities, items.kinds, homes))
-        for index, found in self._scopes.evidence(text, folded, items, sections).items():
+        evidence = self._scopes.evidence(text, folded, items, sections)
+        for index, effect, answer in answers(text, folded, items):
+            others = {name: cue for name, cue in evidence[index].items() if name not in ("absent", "uncertain")}
+            evidence[index] = {**others, effect: answer}
+        for index, found in evidence.items():
             qualities[index] = _qualities(items.kinds[index], homes[index], tuple(found.items()))
 
         mentions = tuple(map(tuple.__new__, repeat(Mention), map(add, entities, qualities)))

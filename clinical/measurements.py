@@ -19,7 +19,9 @@ _COMPARATORS = {
     "≤": "≤ ≦ <= 不超过 不大于 不高于 以下 以内", "≥": "≥ ≧ >= 不低于 不小于 不少于 至少 以上",
 }  # fmt: skip
 _COMPARATOR = {word: sign for sign, words in _COMPARATORS.items() for word in words.split()}
-_NUMBER = r"(?:\d{1,4}?(?:\.\d{1,3}?)?(?=10\^)|(?:\d{1,3}(?:,000)+|\d{1,9}(?:\.\d{1,6})?)(?!\d))"
+_BEFORE_A_POWER = r"\d{1,4}?(?:\.\d{1,3}?)?(?=10\^)"
+_THOUSANDS = r"\d{1,3}(?:,000)+|(?<![a-z])\d\d?,\d{3}(?= ?[×x*a-zμ])"
+_NUMBER = rf"(?:{_BEFORE_A_POWER}|(?:{_THOUSANDS}|\d{{1,9}}(?:\.\d{{1,6}})?)(?!\d))"
 _TO = r" ?(?:--?|[~—–〜至到]) ?"
 _TIMES = r" ?[×x*✕╳]{1,4} ?"
 _LENGTH = "(?:cm|mm|厘米|毫米|㎝|㎜)"
@@ -28,6 +30,7 @@ _FILLERS = """
 曾 一度 平均 波动 控制 维持 升 降 升高 降低 下降 上升 增高 偏高 偏低 复查 剂量 用量 各 共 每次 每日 一次 口服
 静滴 静点 静脉滴注 片 针 胶囊 注射液 大约 大概 已 仍 较前 逐渐 次 正常 指数 呈 予 占 由 从
 继续 持续 进行性 明显 再次 又 后 上 下 时 早 中 晚 睡前 餐前 注 回报 报 每 曾达 已 均 多
+改 静推 术后 % d1
 """
 UNNAMED = "未命名"
 _NAMING = frozenset([Kind.TEST, Kind.DRUG])
@@ -38,15 +41,22 @@ _PLAINLY_NOT = r"(?:19|20)\d\d[-./]\d\d?(?:[-./]\d\d?)?(?![\d.])|\d++(?=余?[年
 _PLAINLY_NOT += r"|(?<=[,。;、\n\-])\d\d?(?=[,、:]|\.\D)"
 _DOUBTFUL = re.compile(r"[次度、./:\-a-z]|\)(?![,。;])")
 """After a whole number, these too, or that it numbers a list."""
+_DATE_GOES_ON = re.compile(r"[-/.:]\d|[年月天周]|小时|日(?![一二两三\d]次)")
 _REFERENCE = re.compile(r"(?:正常(?:值|范围|上限|下限)|参考(?:值|范围|区间)?)[ :为<>≤≥]{0,3}$")
 _AFTER_A_VALUE = re.compile(r"[ ↑↓]{0,3}\([ <>≤≥]{0,2}")
+_DATE_IN_BRACKETS = re.compile(r"\(\d\d?\.\d\d?\)")
+_MINUS = re.compile(r"(?:[ :=为]|(?<=b)e)-")
+_TENTHS = re.compile(r"(?<=[度°])\d(?![\d.、天日周月年次小余个])")
+_RESULT_FOLLOWS = re.compile(r" {1,9}\d")
 _DEGREES = re.compile(r" {0,2}(?:度|[°º]|c(?![a-oqs-z]))")
 _WORD = re.compile(r"(?:[a-zα-ω][a-z\d\-+#%]{0,11}|[a-zα-ω\d\-]{0,6}[\u3400-\u9fff]{1,14}[a-z\d\-]{0,4})$")
+_TIME = re.compile(r"\d+[小日天月年周分]")
 _LEAD_IN = re.compile(
     r".*(?:给予|予以|给与|口服|服用|静滴|静点|加用|改为|改用|应用|使用|注入|复查|提示|患者|患儿|药物|输注|[予示查及和与为见共])(?=..)"
 )
 _STRENGTH = re.compile(r"[\d.]+% ?(氯化[钠钾钙]|葡萄糖|碳酸氢钠|甘露醇|利多卡因|酒精|碘伏|[gn]s|盐水|糖水|脂肪乳)")
 _FORM = re.compile(r"注射液|胶囊|[缓控]释片|肠溶片|片(?!剂)")
+_ANGLE = re.compile("试验|[屈伸旋展收角]|阳性")
 _LENGTH_NAME = re.compile(r"(长径|短径|内径|最大径|长|宽|深|距|厚|直径)[^,。;\n\d]{0,6}$")
 
 
@@ -78,7 +88,7 @@ class Measurer:
         # Read backwards from the number, so that the cost does not grow with the list of names.
         gap = [*_FILLERS.split(), *_COMPARATOR, *' :="“”↑↓()']
         self._gap_word = re.compile(any_of(word[::-1] for word in gap))
-        self._aside = re.compile(r"\)[^()]{1,14}\(")
+        self._aside = re.compile(r"\)[^()]{1,14}\(| [\d.]{1,7}[-~][\d.]{1,7}")
         self._lengths: dict[str, list[int]] = {}
         """By their last character, the lengths that names have, the longest first."""
         for last, length in sorted({(name[-1], len(name)) for name in quantities}, reverse=True):
@@ -102,6 +112,8 @@ class _Note:
         for match in self.measurer._number.finditer(self.folded):
             if match.lastindex is None:  # A date, a count, or the digits of a name.
                 continue
+            if match["upper"] and not match["unit"] and _RESULT_FOLLOWS.match(self.folded, match.end()):
+                continue  # A laboratory report's columns: name, reference range, result.
             if self._is_reference_range(match):
                 self.floor = match.end()
                 continue
@@ -143,7 +155,7 @@ class _Note:
                 folded.find("(", tagged_from + 1, end),
             )
             stop = bracket if bracket > start and folded[end - 1] == ")" else form.end() if form else end
-            return _Name(start, Quantity(self.text[start:stop]), kind)
+            return _Name(start, Quantity(self.text[start:stop].removesuffix("测定") or self.text[start:stop]), kind)
         return None
 
     def _look_back(self, start: int) -> tuple[_Name | None, str | None, int]:
@@ -192,14 +204,24 @@ class _Note:
         value, unit = _value(match["value"]), match["unit"] and canonical(match["unit"])
         if unit == "%" and (solute := _STRENGTH.match(self.folded, start)):
             return [Measurement(start, end, f"{self.text[solute.start(1) : solute.end()]}浓度", value, unit)]
+        if (
+            not unit
+            and _DATE_IN_BRACKETS.match(self.folded, max(start - 1, 0))
+            and self.folded[end + 1 : end + 2].isdigit()
+        ):
+            return []
+        if _MINUS.match(self.folded, max(start - 2, 0), start):
+            start, value = start - 1, -value
         name, comparator, gap_start = self._look_back(start)
         if not name and unit and self.folded[gap_start - 1 : gap_start] == "," and gap_start - 1 > self.floor:
             name = self._look_back(gap_start - 1)[0]  # 血糖高，最高20mmol/L
         if unit == "mmol" and self.folded[end : end + 1] == "/":
             unit, end = "mmol/L", end + 1
         could_be_fever = name.quantity.name == "体温" if name else 35 < value < 43 and "." in match["value"]
-        if could_be_fever and not unit and (degrees := _DEGREES.match(self.folded, end)):
+        if could_be_fever and unit in (None, "°") and (degrees := _DEGREES.match(self.folded, match.end("value"))):
             unit, end = "℃", degrees.end()
+            if isinstance(value, int) and (tenths := _TENTHS.match(self.folded, end)):  # 38度5
+                value, end = float(f"{value}.{tenths[0]}"), end + 1
         if not unit:
             within = bisect_left(self.named, (start + 1,)) if name else 0
             if not name or (within and start < self.named[within - 1][1]):  # 维生素B12, 5-FU
@@ -219,8 +241,8 @@ class _Note:
     def _suits(self, name: _Name, value: float, unit: str | None, start: int, end: int) -> bool:
         quantity = name.quantity
         if not unit:
-            if name.kind is Kind.DRUG and "." not in self.folded[start:end]:
-                return False
+            if name.kind is Kind.DRUG:  # Grams go without saying in 希罗达1.5日二次.
+                return isinstance(value, float) and not _DATE_GOES_ON.match(self.folded, end)
             if _COUNTS.match(self.folded, end) or value >= 100_000:
                 return False
             if isinstance(value, int) and not quantity.unit and (value < 2 or _DOUBTFUL.match(self.folded, end)):
@@ -234,7 +256,7 @@ class _Note:
             return unit == quantity.unit or (quantity.unit, unit) in (("kg", "斤"), ("kg", "g"), ("mmHg", "kPa"))
         if name.kind is Kind.DRUG:
             return unit.split("/")[0] in DOSES + PIECES or unit.endswith("/L")
-        return unit not in ("个", "℃", *RADIATION, *PIECES) and not (name.kind is Kind.TEST and unit in LENGTHS)
+        return unit not in ("个", "℃", "°", *RADIATION, *PIECES) and not (name.kind is Kind.TEST and unit in LENGTHS)
 
     def _is_vital_sign(self, name: _Name, start: int) -> bool:
         """T37 and P:80 are, but P53 and R0 are a protein and a margin."""
@@ -256,16 +278,20 @@ class _Note:
             ) if found else "大小", start
         if unit.split("/")[0] in RADIATION:
             return "放疗剂量", start
+        if unit == "°":
+            return ("角度", start) if value >= 5 and _ANGLE.search(before) else None
         if unit == "℃":
             return ("体温", start) if 33 <= value <= 44 else None
         if unit.split("/")[0] in ("个", "s", "L", *PIECES):
             return None
-        # 肌酐从170μmol/L升至300μmol/L
-        if self.last and self.last.unit == unit and gap_start - self.last.end <= 1 and self.folded[start - 1].isalpha():
-            return self.last.name, start
+        # 肌酐从170μmol/L升至300μmol/L, or 伊立替康180mg/m2 340mg
+        last, worded = self.last, self.folded[start - 1].isalpha() or self.folded[start - 1] == ")"
+        alike = last and gap_start - last.end <= 1 and (last.unit or "").split("/")[0] == unit.split("/")[0]
+        if last and alike and (worded or unit != last.unit):
+            return last.name, start
         origin = max(gap_start - 24, self.floor)
         word = _WORD.search(self.folded, origin, gap_start)
-        if not word:
+        if not word or self.folded[word.start() - 1 : word.start()] == "/" or _TIME.match(word[0]):
             return None if unit == "%" else (UNNAMED, start)
         lead_in = _LEAD_IN.match(word[0])
         first = word.start() + (lead_in.end() if lead_in else 0)

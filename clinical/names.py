@@ -25,7 +25,7 @@ class Names:
 
         # 发热 can name a temperature too, but whoever asks for it means the symptom.
         symptoms = {*cues.synonyms, *cues.synonyms.values()}
-        names = dict.fromkeys(name.strip() for name in asked if name.strip())
+        names = dict.fromkeys(filter(None, (name.strip() for names in asked for name in re.split("[,，、;；]", names))))
         numbers = [name for name in names if fold(name) in cues.quantities and fold(name) not in symptoms]
         self.numbers = list(dict.fromkeys(title for name in numbers for title in self.measured_as(name)))
         """The measurements that were asked for."""
@@ -36,10 +36,15 @@ class Names:
         """CT, ct and ＣＴ share a column, under whichever came first."""
         return self._spellings.setdefault(fold(name), name)
 
-    def _of(self, text: str, term: str | None, site: str = "") -> str:
-        """A lexicon's preferred term, or else a built-in synonym, or else the text. 上腹部 and 隐痛 make 腹痛."""
+    def _of(self, text: str, term: str | None, site: str, denied: bool) -> str:
+        """A lexicon's preferred term, or else a built-in synonym, or else the text.
+
+        上腹部 and 隐痛 make 腹痛. But denying a narrower finding, or one in part of a site, does not deny the whole.
+        """
         written = " ".join(text.split())
-        forms = (fold(site[start:] + written) for start in range(len(site) + 1))
+        forms = [fold(site[start:] + written) for start in range(len(site) + 1)]
+        if denied:
+            forms = [form for form in (forms[0], forms[-1]) if form not in self._cues.narrower]
         return self.spelling(term or next(filter(None, map(self._cues.synonyms.get, forms)), written))
 
     def in_note(self, note: Extracted) -> Iterator[tuple[Mention, str]]:
@@ -49,7 +54,7 @@ class Names:
             site = ""
             if last and last.kind is Kind.BODY and mention.kind is Kind.SYMPTOM:
                 site = last.text[-8:] if _SAME_PHRASE.fullmatch(note.text, last.end, mention.start) else ""
-            yield mention, self.of(mention.text, mention.term, site)
+            yield mention, self.of(mention.text, mention.term, site, mention.status is Status.ABSENT)
             last = mention
 
     def measured_as(self, name: str) -> tuple[str, ...]:
@@ -59,7 +64,8 @@ class Names:
 
     def _ways_to_write(self, name: str) -> set[str]:
         """Asking for 发热 takes in 高热, but asking for 高热 does not take in 发热."""
-        return {fold(name), *(word for word, same in self._cues.synonyms.items() if fold(same) == fold(name))}
+        same = {word for word, column in self._cues.synonyms.items() if fold(column) == fold(name)}
+        return {fold(name), *(same - self._cues.narrower)}
 
     def asked_for(self, mention: Mention, name: str) -> list[str]:
         if not self.findings:
@@ -80,7 +86,7 @@ class Names:
         if not found or before.endswith(("非", "无", "不")):
             return False
         if kind is Kind.SYMPTOM:  # 上腹痛 for 腹痛, and both halves of 头痛头晕.
-            return not after or not before
+            return not (before and after) and (not denied or before + after in ("", *self._cues.synonyms.values()))
         if kind is Kind.DRUG:
             return all(map(self._extras[kind].fullmatch, (before, after)))
         return not (denied and (before or after)) and all(map(self._extras[None].fullmatch, (before, after)))

@@ -7,7 +7,7 @@ further than one clause ahead or `_LONGEST_LIST` items back, so the time is line
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..corpus.extracted import Kind
@@ -64,12 +64,12 @@ class Scopes:
         joiner, filler = any_of(cues.lists["joiner"]), any_of(cues.lists["filler"])
         self.joiner = re.compile(joiner)
         self.fillers = re.compile(f"(?:{filler}|{_PUNCTUATION})*+")
-        self.list_words = re.compile(f"(?:{joiner}|等|症状|不适|病?史|{_PUNCTUATION})*+")
+        self.list_words = re.compile(f"(?:{joiner}|等|症状|不适|病?史|{_PUNCTUATION})*+(?:(?<=等)\\w+|(?<=不适)\\w+)?")
         self.statements = tuple(cues.lists["statement"])
 
     def evidence(
         self, text: str, folded: str, items: Items, sections: Sequence[tuple[int, str | None]]
-    ) -> Mapping[int, Evidence]:
+    ) -> defaultdict[int, Evidence]:
         """By the index of the item, for those that have any."""
         quiet_until = next((start for start, name in sections if name in _BY_SECTION), len(text) + 1)
         events = self.events.of(
@@ -83,7 +83,7 @@ class _Pass:
         self.scopes, self.written, self.text, self.kinds, self.events = scopes, written, text, kinds, events
         self.found: defaultdict[int, Evidence] = defaultdict(dict)
 
-    def run(self, sections: Sequence[str | None]) -> Mapping[int, Evidence]:
+    def run(self, sections: Sequence[str | None]) -> defaultdict[int, Evidence]:
         cues, kinds, found, written = self.scopes.events.cues, self.kinds, self.found, self.written
         scopes: list[_Scope] = []
         outside_brackets: list[list[_Scope]] = []
@@ -170,7 +170,7 @@ class _Pass:
 
     def _look_back(self, position: int, rule: Rule) -> bool:
         cue_start, _, cue_end, _ = self.events[position]
-        tight = rule.effect in ("absent", "negative", "positive", "hypothetical")
+        tight = rule.effect in ("absent", "negative", "positive", "hypothetical", "present")
         edge, reached, depth = cue_start, False, 0
         # A mention that starts with the cue, as 过敏 may, comes after it among the events, and is not its object.
         for start, event, end, index in reversed(self.events[max(position - _LONGEST_LIST, 0) : position]):

@@ -56,6 +56,8 @@ def _records(notes: Iterable[Extracted]) -> Iterator[Record]:
     """The text columns of one row come in turn, under one id."""
     record = None
     for note in notes:
+        if not isinstance(note, Extracted):
+            raise TypeError("A table is made from the results of bingli.extract.")
         same_row = record and note.column and note.id == record.id
         if not (record and same_row and all(other.column not in (None, note.column) for other in record.notes)):
             if record:

@@ -14,7 +14,7 @@ import numpy as np
 import orjson
 from numpy.typing import DTypeLike
 
-from .errors import ModelError
+from .errors import InputError, ModelError
 from .files import atomic, open_zip
 
 FORMAT_VERSION = 1
@@ -71,8 +71,15 @@ def _decode(name: str, data: bytes) -> Any:
     )
 
 
+def check_name(path: Path) -> None:
+    """A slip in naming the model must not replace a corpus."""
+    if path.suffix.lower() != ".bingli" and path.suffix and path.is_file():
+        raise InputError(f"{path}: this file exists and is not named as a model is. End the name in .bingli.")
+
+
 def save(container: Container, path: Path) -> None:
     """Write the file atomically. The same model gives the same bytes."""
+    check_name(path)
     parts = {_MANIFEST: {"format_version": FORMAT_VERSION, **container.manifest}, **container.parts}
     members = {name: _encode(name, part) for name, part in parts.items()}
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:

@@ -12,7 +12,7 @@ from .document import Document
 from .errors import InputError, warn
 from .files import check_writable, file_lines, text_lines
 from .formats import columns as tag_columns
-from .formats import records, sheets, standoff, tables
+from .formats import records, rows, sheets, standoff, tables
 from .formats.tables import Columns, NoTextColumn
 from .spans import Repairs, settle
 
@@ -110,7 +110,7 @@ class _Reader:
             if standoff.text_beside(path) or path.suffix == ".conf":
                 continue
             count = 0
-            if path.suffix.lower() in _IN_FOLDERS:
+            if path.suffix.lower() in _IN_FOLDERS and not rows.is_result(path):
                 for document in self.file(path, path.relative_to(folder)):
                     count += 1
                     yield document
@@ -118,7 +118,7 @@ class _Reader:
                 skipped.append(path)
         if skipped:
             kinds = ", ".join(sorted({path.suffix.lower() or "no extension" for path in skipped}))
-            warn(f"{folder}: files skipped as empty or of a kind that bingli does not read: {len(skipped)} ({kinds}).")
+            warn(f"{folder}: files skipped as empty, earlier results or of an unknown kind: {len(skipped)} ({kinds}).")
 
     def file(self, path: Path, relative: Path) -> Iterator[Document]:
         suffix = path.suffix.lower()

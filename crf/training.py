@@ -21,7 +21,7 @@ from .model import Weights
 from .settings import Progress, Settings, Trainer
 from .tagger import CrfTagger
 
-NEGLIGIBLE = 0.1
+NEGLIGIBLE = 0.2
 """The fast trainer drops a key whose weights are all smaller than this."""
 
 

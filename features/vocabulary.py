@@ -11,6 +11,8 @@ from .templates import MAX_OFFSETS, REACH, Channel, Gram
 
 UNKNOWN_ROWS = MAX_OFFSETS
 """The first rows of the weights are zeros: every unknown key selects them."""
+_SHIFTS, _MASK = np.array([0, 21, 42]), (1 << 21) - 1
+_LARGEST_PLAIN = 4_000_000
 
 
 def _parts(gram: Gram) -> list[tuple[Channel, int]]:
@@ -33,19 +35,20 @@ class Vocabulary:
         sizes = [len(known) * len(gram.offsets) for gram, known in zip(grams, keys, strict=True)]
         self._first_rows = np.cumsum([UNKNOWN_ROWS, *sizes])
         self.rows = int(self._first_rows[-1])
-        # A gram of one part has small keys, so it gets a plain array, which ends in a 0 for the keys beyond it.
-        hashed, values, plain = [], [], []
-        for index, known in enumerate(keys):
-            is_hashed = len(grams[index].parts) > 1
-            first_rows = self.rows_of(index)[:, 0]
-            hashed.append(known[: len(known) * is_hashed])
-            values.append(first_rows)
-            plain.append(np.zeros(0 if is_hashed else known.max(initial=0) + 2, np.int32))
-            if not is_hashed:
-                plain[-1][known] = first_rows
-        tables = hashing.build(hashed, values)
-        extents = np.column_stack((tables.extents, np.cumsum([0, *map(len, plain)])))
-        self._tables = (extents, tables.pilots, tables.slots, np.concatenate(plain))
+        # A gram whose values are few gets a plain array, whose last place on each axis is for all larger values.
+        values = [(known[:, None] >> _SHIFTS) & _MASK for known in keys]
+        shapes = np.array([own.max(axis=0, initial=0) + 2 for own in values])
+        shapes[[[part[0] == Channel.NOTHING for part in _parts(gram)] for gram in grams]] = 1
+        is_plain = shapes.astype(float).prod(axis=1) <= _LARGEST_PLAIN
+        starts = np.cumsum([0, *(shapes.prod(axis=1) * is_plain)])
+        first_rows = [self.rows_of(index)[:, 0] for index in range(len(grams))]
+        plain = np.zeros(starts[-1], np.int32)
+        for index in np.flatnonzero(is_plain):
+            plain[starts[index] + np.ravel_multi_index(values[index].T, shapes[index])] = first_rows[index]
+        tables = hashing.build(
+            [known[:0] if small else known for known, small in zip(keys, is_plain, strict=True)], first_rows
+        )
+        self._tables = (np.column_stack((tables.extents, starts)), shapes, tables.pilots, tables.slots, plain)
         self._parts = np.array([_parts(gram) for gram in grams], np.int64)
         self._templates = np.array(
             [(index, *place) for index, gram in enumerate(grams) for place in enumerate(gram.offsets)], np.int64
@@ -68,20 +71,29 @@ class Vocabulary:
         return smaller, np.concatenate([np.arange(UNKNOWN_ROWS), *old_rows])
 
 
+@inlined
+def _columns(channels: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return (
+        channels[parts[0, 0]][parts[0, 1] :],
+        channels[parts[1, 0]][parts[1, 1] :],
+        channels[parts[2, 0]][parts[2, 1] :],
+    )
+
+
 @kernel
 def _pack(keys: np.ndarray, channels: np.ndarray, parts: np.ndarray) -> None:
     """Three values of 21 bits, which is what a code point needs, make a key with no collisions."""
-    low = channels[parts[0, 0]][parts[0, 1] :]
-    middle = channels[parts[1, 0]][parts[1, 1] :]
-    high = channels[parts[2, 0]][parts[2, 1] :]
+    low, middle, high = _columns(channels, parts)
     for cell in range(len(keys)):
         keys[cell] = np.int64(low[cell]) | np.int64(middle[cell]) << 21 | np.int64(high[cell]) << 42
 
 
 @inlined
-def _index(first_rows: np.ndarray, table: np.ndarray, values: np.ndarray) -> None:
-    for cell in range(len(values)):
-        first_rows[cell] = table[min(np.uint32(values[cell]), np.uint32(len(table) - 1))]
+def _index(places: np.ndarray, channels: np.ndarray, parts: np.ndarray, shape: np.ndarray) -> None:
+    first, second, third = _columns(channels, parts)
+    a, b, c = np.int32(shape[0] - 1), np.int32(shape[1] - 1), np.int32(shape[2] - 1)
+    for cell in range(len(places)):
+        places[cell] = (min(first[cell], a) * (b + 1) + min(second[cell], b)) * (c + 1) + min(third[cell], c)
 
 
 @inlined
@@ -96,6 +108,7 @@ def _look_up(
     parts: np.ndarray,
     templates: np.ndarray,
     extents: np.ndarray,
+    shapes: np.ndarray,
     pilots: np.ndarray,
     slots: np.ndarray,
     plain: np.ndarray,
@@ -108,7 +121,10 @@ def _look_up(
         gram, place, offset = templates[template, 0], templates[template, 1], templates[template, 2]
         begin, end = extents[gram], extents[gram + 1]
         if place == 0 and begin[2] < end[2]:
-            _index(first_rows, plain[begin[2] : end[2]], channels[parts[gram, 0, 0]][parts[gram, 0, 1] :])
+            _index(room[: len(keys)], channels, parts[gram], shapes[gram])
+            table = plain[begin[2] : end[2]]
+            for cell in range(len(keys)):
+                first_rows[cell] = table[room[cell]]
         elif place == 0:
             _pack(keys, channels, parts[gram])
             look_up(pilots[begin[0] : end[0]], slots[2 * begin[1] : 2 * end[1]], keys, first_rows, room)

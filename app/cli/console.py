@@ -35,6 +35,7 @@ def reporting() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("bingli")
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # Our own message follows its remark on undecodable bytes.
     log.setLevel(logging.INFO)
     log.addHandler(_Notes())
     warnings.simplefilter("always", BingliWarning)

@@ -1,11 +1,11 @@
 """`bingli extract`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ...corpus.errors import InputError
 from .options import Confidence, IdColumn, Inputs, Jobs, Model, Rules, TextColumns
 from .results import deliver, tagging_of
 
@@ -65,5 +65,8 @@ def _names_a_file(item: str) -> bool:
 def _findings(item: str) -> list[str]:
     from ...lexicon.reading import read_lexicon
 
-    names = [row.term for row in read_lexicon(item)] if _names_a_file(item) else [item]
-    return [name for written in names for name in re.split("[,，、;；]", written)]
+    if not _names_a_file(item):
+        return [item]
+    if not Path(item).is_file():
+        raise InputError(f"{item}: there is no such list of findings. Check the path.")
+    return [row.term for row in read_lexicon(item)]

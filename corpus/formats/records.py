@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..extracted import Extracted, Mention
 from ..spans import Annotation, Repairs, settle
 from .sheets import HEAD_ROWS, cell_text
-from .tables import Columns
+from .tables import Columns, unnamed
 
 _SPAN_LISTS = ("mention_data", "label", "labels")
 _OFFSETS = (
@@ -123,7 +123,7 @@ def documents(
                 raise InputError(f'{place}: "{key}" is missing or is not a string. Give each record its text.')
             column = key if len(texts) > 1 else record.get("column")
             document = Document(
-                cell_text(given) or f"{prefix}{count}",
+                cell_text(given) or (unnamed(prefix, number) if id_key else f"{prefix}{count}"),
                 text or "",
                 (),
                 column if isinstance(column, str) else None,

@@ -2,7 +2,10 @@
 
 import csv
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -24,6 +27,7 @@ HEADINGS = {
     "context": "上下文",
 }
 """The table's columns, and their headings in a workbook."""
+MARK = "bingli results"
 CONTEXT = 15
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 CELL_CHARACTERS = 32_767
@@ -51,6 +55,19 @@ def to_frame(documents: Iterable[Document]) -> "pd.DataFrame":
 
     frame = pd.DataFrame(list(entity_rows(documents)), columns=list(HEADINGS))
     return frame.astype({"start": "Int64", "end": "Int64", "confidence": "Float64"})
+
+
+def is_result(path: Path) -> bool:
+    """Whether bingli wrote this table, which then holds no notes."""
+    if path.suffix.lower() == ".xlsx":
+        with (
+            suppress(zipfile.BadZipFile, KeyError, zlib.error),
+            zipfile.ZipFile(path) as archive,
+            archive.open("docProps/core.xml") as properties,
+        ):
+            return MARK.encode() in properties.read(1 << 16)
+    with path.open("rb") as stream:
+        return stream.read(100).startswith(",".join(HEADINGS).encode("utf-8-sig"))
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path, delimiter: str = ",") -> None:
@@ -84,6 +101,7 @@ def write_pages(pages: Iterable[Page], path: Path) -> None:
     # Its scratch files hold patient text, so they stay beside the result and go when it is done.
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book.set_properties({"category": MARK})
         for page in pages:
             if len(page.header) > SHEET_COLUMNS:
                 raise InputError(f"The table has {len(page.header):,} columns, too many for Excel. Write .csv instead.")

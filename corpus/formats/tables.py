@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from ..document import Document, Origin
 from ..errors import InputError, warn
@@ -140,6 +140,16 @@ def looks_like(head: Sequence[str], columns: Columns) -> bool:
     )
 
 
+def _with_second_row(header: list[str], body: list[Row], columns: Columns) -> tuple[list[str], list[Row]]:
+    """Under a heading that is merged across several columns, a second row names each."""
+    below = body[0][1] if body else []
+    pairs = list(zip_longest(header, below, fillvalue=""))
+    names_notes = any(Columns().is_text_heading(cell) or columns.is_text_heading(cell) for cell in below)
+    if names_notes and _could_be_header(below) and any(not upper.strip() or upper == lower for upper, lower in pairs):
+        return [lower.strip() or upper for upper, lower in pairs], body[1:]
+    return header, body
+
+
 def _split_header(head: list[Row], columns: Columns) -> tuple[list[str] | None, list[Row]]:
     """Skip a title above the table: rows that fill fewer cells than the header."""
     counts = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
@@ -148,12 +158,20 @@ def _split_header(head: list[Row], columns: Columns) -> tuple[list[str] | None, 
         below_titles = counts[index] > max(counts[:index], default=0) or max(counts) == 1
         unknown = [cell for cell in cells if not columns.is_heading(cell)]
         if below_titles and len(unknown) < len(cells) and counts[index] >= min(2, usual) and _could_be_header(unknown):
-            return cells, head[index + 1 :]
+            return _with_second_row(cells, head[index + 1 :], columns)
     first = next(index for index, count in enumerate(counts) if count >= min(2, usual))
     cells = head[first][1]
-    if usual > 1 and _could_be_header(cells):
-        return cells, head[first + 1 :]
+    recurs = any(
+        cell.strip() and cell == own for _, row in head[first + 1 :] for cell, own in zip(cells, row, strict=False)
+    )
+    if usual > 1 and _could_be_header(cells) and not recurs and {"男", "女"}.isdisjoint(cells):
+        return _with_second_row(cells, head[first + 1 :], columns)
     return None, head
+
+
+def unnamed(prefix: str, number: int) -> str:
+    """The id of a row that lacks the one that others have. A bare number could be another patient's."""
+    return f"{prefix}第{number}行"
 
 
 def notes(sheet: Sheet, columns: Columns, prefix: str, header: list[str] | None = None) -> Iterator[Document]:
@@ -178,7 +196,7 @@ def notes(sheet: Sheet, columns: Columns, prefix: str, header: list[str] | None 
     }
     id_name = None if id_column is None else carried.get(id_column)
     digits = None
-    empty = []
+    empty, nameless = [], 0
     for count, (number, cells) in enumerate(chain(body, sheet.rows), 1):
         if named and sheet.is_delimited and any(map(str.strip, cells[len(header) :])):
             raise InputError(
@@ -192,10 +210,15 @@ def notes(sheet: Sheet, columns: Columns, prefix: str, header: list[str] | None 
             name = name.zfill(digits)
         if not any(cells[index].strip() for index in texts):
             empty.append(number)
+        if id_column is not None and not name:
+            nameless += 1
         others = {heading: name if index == id_column else cells[index] for index, heading in carried.items()}
         origin = Origin(f"{sheet.place}, row {number}", others, id_name, None if len(texts) > 1 else names[0])
+        fallback = f"{prefix}{count}" if id_column is None else unnamed(prefix, number)
         for index, column in zip(texts, names, strict=True):
-            yield Document(name or f"{prefix}{count}", cells[index], (), column if len(texts) > 1 else None, origin)
+            yield Document(name or fallback, cells[index], (), column if len(texts) > 1 else None, origin)
+    if nameless:
+        warn(f"{sheet.place}: rows with no id are named by their place, as {unnamed(prefix, 2)} is: {nameless}.")
     if empty:
         warn(
             f"{sheet.place}: rows with no text are kept with no entities: {len(empty)}, the first being row {empty[0]}."

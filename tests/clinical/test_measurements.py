@@ -34,6 +34,9 @@ def read(text):
         ("发现血糖高，最高时20mmol/L", "血糖 20 mmol/L"),
         ("予胰岛素早14U晚12U，阿司匹林1片", "胰岛素 14 U; 胰岛素 12 U; 阿司匹林 1 片"),
         ("肌酐188μmol/L↑（44-97μmol/L），血糖7.2(正常值3.9-6.1mmol/L)", "肌酐 188 μmol/L; 血糖 7.2 None"),
+        ("BE -3.8 mmol/l，AFP：（12.14）14235ng/ml", "碱剩余 -3.8 mmol/L; 甲胎蛋白 14235 ng/ml"),
+        ("予头孢克肟1#bid，直腿抬高试验70度，扁桃体2度肿大", "头孢克肟 1 片; 角度 70 °"),
+        ("体温38度5，血红蛋白 130-175 98 g/L，血小板1,250×10^9/L", "体温 38.5 ℃; 血红蛋白 98 g/L; 血小板 1250 10^9/L"),
         ("pH 7.35，INR1.2", "酸碱度 7.35 None; 国际标准化比值 1.2 None"),
         ("查铜蓝蛋白0.1g/L", "铜蓝蛋白 0.1 g/L"),
         ("尿白细胞25/ul，血清铁蛋白80ng/ml", "尿白细胞 25 /μl; 血清铁蛋白 80 ng/ml"),
@@ -55,6 +58,11 @@ def test_a_span_runs_from_name_to_unit():
     [note] = bingli.extract("查体：体温 36.5℃，BP:150/93mmHg。")
     assert [note.text[m.start : m.end] for m in note.measurements] == ["体温 36.5℃", "BP:150/93mmHg", "BP:150/93mmHg"]
     assert {m.section for m in note.measurements} == {"查体"}
+
+
+@pytest.mark.parametrize("text", ["目标血压<140/90mmHg", "体温超过38.5℃时口服布洛芬"])
+def test_a_target_or_threshold_is_hypothetical(text):
+    assert {m.status for m in bingli.extract(text)[0].measurements} == {"hypothetical"}
 
 
 def test_a_number_that_is_not_the_patients_now():

@@ -75,6 +75,7 @@ def test_sections_are_each_a_note(tmp_path):
         ([["text", "text"], [FIRST, SECOND]], {"text_columns": "text"}, "2 columns are called"),
         ([*ROWS, ["1", "2", "头痛", "发热"]], {}, "row 4.*more cells"),
         ([*ROWS, ["1", "2", '"头痛'], ["3", "4", "发热"]], {}, "row 4.*quotation mark"),
+        ([["张三", "男", "患者头痛"], ["李四", "男", "否认头痛"]], {"text_columns": "x"}, "columns are: 1, 2, 3"),
         ([], {}, "empty"),
         (ROWS[:1], {}, "no notes"),
     ],
@@ -120,6 +121,24 @@ def test_an_id_merged_down_names_each_of_its_rows(tmp_path):
     book.active.merge_cells("A2:A3")
     book.save(tmp_path / "a.xlsx")
     assert pairs(tmp_path / "a.xlsx") == [("0012", FIRST), ("0012", SECOND)]
+
+
+def test_a_second_header_row_names_the_columns_under_a_merged_heading(tmp_path):
+    rows = [["住院号", "病历", None], [None, "主诉", "现病史"], ["0012", "头痛", FIRST]]
+    assert pairs(workbook(tmp_path / "a.xlsx", 表=rows)) == [("0012", "头痛"), ("0012", FIRST)]
+
+
+def test_a_blank_id_never_becomes_another_rows(tmp_path):
+    with pytest.warns(BingliWarning, match="no id"):
+        assert pairs(table(tmp_path / "a.csv", [["id", "text"], ["2", FIRST], ["", SECOND]]))[1] == ("第3行", SECOND)
+
+
+def test_earlier_results_in_a_folder_are_not_notes(tmp_path):
+    notes = bingli.read(table(tmp_path / "a.csv", ROWS))
+    for name in ("b.xlsx", "b.csv"):
+        bingli.write(notes, tmp_path / name)
+    with pytest.warns(BingliWarning, match="earlier results"):
+        assert pairs(tmp_path) == EXPECTED
 
 
 def test_old_excel(tmp_path):

@@ -54,6 +54,12 @@ def test_a_newer_format_asks_for_an_upgrade(model, tmp_path):
         bingli.load(newer)
 
 
+def test_a_model_never_replaces_a_corpus(crf, tmp_path):
+    (tmp_path / "a.jsonl").write_text("{}")
+    with pytest.raises(bingli.InputError, match="End the name"):
+        crf.save(tmp_path / "a.jsonl")
+
+
 def test_a_pickled_array_is_never_loaded():
     buffer = io.BytesIO()
     np.save(buffer, np.array([print], object))

@@ -1,0 +1,55 @@
+"""Answers in forms, where a finding is a question: 发热：☑无 □有, or a row of findings over a row of answers."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from ..corpus.extracted import Kind
+from .scopes import Items
+
+_EFFECTS = {
+    **dict.fromkeys(("有", "是", "1"), "present"),
+    **dict.fromkeys(("无", "否", "否认", "0"), "absent"),
+    **dict.fromkeys(("不详", "未知", "不清楚"), "uncertain"),
+}
+_WORD = "否认|不详|未知|不清楚|[有是无否]"
+_TICKED, _BLANK = "☑☒✓✔√■●☉", "□☐○"
+_BOX = f"[{_TICKED}{_BLANK}]"
+_ALONE = r"(?![^ \n,;。|、])"
+_LOOKS_LIKE_A_FORM = re.compile(rf"{_BOX}|[ :|](?:{_WORD}|(?<=:)[01]){_ALONE}")
+_OPTION_FIRST = rf"(?:{_BOX} ?(?:{_WORD})[ ,/]{{0,4}}){{1,4}}"
+_OPTION_LAST = rf"(?:(?:{_WORD}) ?(?:{_BOX}|\([ {_TICKED}]{{0,3}}\))[ ,/]{{0,4}}){{2,4}}"
+_ANSWER = re.compile(
+    rf"(?:病?史)?[ :|]{{0,9}}(?:(?P<first>{_OPTION_FIRST})|(?P<last>{_OPTION_LAST})"
+    rf"|(?<=[ :|])(?P<word>{_WORD}|(?<=:)[01]){_ALONE})"
+)
+_CHOSEN = {"first": re.compile(f"[{_TICKED}] ?({_WORD})"), "last": re.compile(rf"({_WORD})[ (]{{0,3}}[{_TICKED}]")}
+_ROW_OF_ANSWERS = re.compile(rf"^ *(?:{_WORD})(?:[ |]+(?:{_WORD}))+ *$", re.MULTILINE)
+_CELL = re.compile(r"[^ |\n]+")
+_UNASKED = (Kind.BODY, Kind.TEST)
+
+
+def answers(text: str, folded: str, items: Items) -> Iterator[tuple[int, str, str]]:
+    """(index of the mention, effect, the note's words). A question with no box ticked is uncertain."""
+    if not _LOOKS_LIKE_A_FORM.search(folded):
+        return
+    for index in range(items.mentions):
+        start = items.starts[index]
+        if items.kinds[index] in _UNASKED:
+            continue
+        if answer := _ANSWER.match(folded, items.ends[index]):
+            kind = answer.lastgroup or ""
+            chosen = answer[kind] if kind == "word" else next(iter(_CHOSEN[kind].findall(answer[kind])), "不详")
+            yield index, _EFFECTS[chosen], text[slice(*answer.span(kind))].strip()
+        elif (box := folded[max(start - 2, 0) : start].rstrip()[-1:]) and box in _TICKED[:-2] + _BLANK[:-1]:
+            yield index, "present" if box in _TICKED else "absent", box
+
+    for row in _ROW_OF_ANSWERS.finditer(folded):
+        end = len(folded[max(row.start() - 3, 0) : row.start()].rstrip("\n")) + max(row.start() - 3, 0)
+        questions, words = list(_CELL.finditer(folded, folded.rfind("\n", 0, end) + 1, end)), _CELL.findall(row[0])
+        for question, word in zip(questions, words, strict=True) if len(questions) == len(words) else ():
+            index = bisect_left(items.starts, question.start(), hi=items.mentions)
+            while index < items.mentions and items.starts[index] < question.end():
+                if items.kinds[index] not in _UNASKED:
+                    yield index, _EFFECTS[word], word
+                index += 1
