@@ -23,12 +23,13 @@ if TYPE_CHECKING:
     from bingli.pipeline.lexicon_diff import diff_lexicons
     from bingli.pipeline.lexicon_mining import mine_terms
     from bingli.pipeline.models import load, train
+    from bingli.pipeline.selection import select
 
 __version__ = "0.1.0"
 __all__ = [
     "BingliError", "BingliWarning", "Document", "Entity", "Extracted", "InputError", "Lexicon", "Measurement",
     "Mention", "ModelError", "Report", "Tagger", "Term", "build_lexicon", "diff_lexicons", "evaluate", "extract",
-    "load", "mine_terms", "read", "read_lexicon", "to_frame", "to_table", "train", "write",
+    "load", "mine_terms", "read", "read_lexicon", "select", "to_frame", "to_table", "train", "write",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that `bingli --help` does not wait for NumPy.
@@ -46,6 +47,7 @@ _HOMES = {
     "pipeline.lexicon_diff": ("diff_lexicons",),
     "pipeline.lexicon_mining": ("mine_terms",),
     "pipeline.models": ("load", "train"),
+    "pipeline.selection": ("select",),
 }
 
 if not TYPE_CHECKING:

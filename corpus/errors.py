@@ -1,6 +1,11 @@
 """What bingli raises and warns. No message may quote a note: it names the file, the row and the remedy."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_collected: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 class BingliError(Exception):
@@ -20,4 +25,18 @@ class BingliWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, BingliWarning, stacklevel=3)
+    if (collected := _collected.get()) is None:
+        warnings.warn(message, BingliWarning, stacklevel=3)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collecting() -> Iterator[list[str]]:
+    """Gather this thread's warnings instead of giving them. `warnings.catch_warnings` would take every thread's."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)

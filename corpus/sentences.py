@@ -1,11 +1,20 @@
 """Where text may be cut."""
 
+import re
 from collections.abc import Iterator
 
 from .folding import LINE_BREAKS
 
 SENTENCE_ENDS = "。！？；!?;"
+_SENTENCE = re.compile(f"[^\\s。！][^。！{LINE_BREAKS}]*[。！]*[”’）)]*")
 _CUTS = (LINE_BREAKS, "。", SENTENCE_ENDS, "，,、 ")
+
+
+def sentences(text: str, limit: int) -> Iterator[tuple[int, int]]:
+    """The spans of the sentences, with their closing marks and without blanks. A long one is cut at its commas."""
+    for match in _SENTENCE.finditer(text):
+        origin, sentence = match.start(), match[0].rstrip()
+        yield from ((origin + start, origin + end) for start, end in windows(sentence, limit))
 
 
 def windows(text: str, limit: int) -> Iterator[tuple[int, int]]:

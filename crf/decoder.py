@@ -8,6 +8,7 @@ import numpy as np
 from ..corpus.document import Entity
 from .forward_backward import span_probabilities, tag_marginals
 from .lattice import Lattice
+from .uncertainty import uncertainties
 from .viterbi import best_spans, gains
 
 CONFIDENCE_DIGITS = 4
@@ -28,6 +29,10 @@ class Decoder:
     def marginals(self, scores: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """(cell, column) probabilities."""
         return tag_marginals(scores, lines, self._moves)[:, self.lattice.places]
+
+    def uncertainties(self, scores: np.ndarray, lines: np.ndarray) -> np.ndarray:
+        """Two rows by cell: its entropy, and its share of -log P(the best path)."""
+        return uncertainties(scores, lines, self._moves, np.ascontiguousarray(self.spans(scores, lines)))
 
     def entities(
         self, texts: Sequence[str], scores: np.ndarray, lines: np.ndarray, confidence: bool

@@ -29,6 +29,14 @@ def move_odds(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @inlined
+def move_of(width: int, before: int, after: int) -> tuple[int, int]:
+    """Where the step from one tag to the next lies in the moves."""
+    if after < 2 * width:
+        return before - width, after
+    return 2 * width + (before >= M * width), after - E * width
+
+
+@inlined
 def _product(vector: np.ndarray, row: int, skip: int, matrix: np.ndarray, k: int) -> tuple:
     """Two vectors of `vector[row, skip : skip + 2W] @ matrix`, from column k."""
     half = matrix.shape[1]

@@ -5,7 +5,7 @@ import numpy as np
 from ..corpus.compiled import inlined, kernel
 from ..features.vocabulary import UNKNOWN_ROWS
 from .emissions import sum_rows
-from .forward_backward import ALPHA, BETA, FACTOR, move_odds, sweep
+from .forward_backward import ALPHA, BETA, FACTOR, move_odds, move_of, sweep
 from .lanes import LANES, larger, load, peak, spread, sqrt, store
 from .lattice import B, E, M, S
 
@@ -13,13 +13,6 @@ SETTLED = np.float32(0.003)
 """A cell whose gradient is nowhere larger than this changes no weight. After the first epoch, most are."""
 _MOVE_BATCH = 8
 _START = np.float32(1e-4)
-
-
-@inlined
-def _move(width: int, before: int, after: int) -> tuple[int, int]:
-    if after < 2 * width:
-        return before - width, after
-    return 2 * width + (before >= M * width), after - E * width
 
 
 @kernel
@@ -43,7 +36,7 @@ def sentence_gradient(
     before, path = S * width, 1.0
     for t in range(n + 1):
         after = gold[t] if t < n else S * width
-        row, to = _move(width, before, after)
+        row, to = move_of(width, before, after)
         observed[row, to] += 1
         before, path = after, path * odds[row, to]
         if not 1e-200 < path < 1e200:

@@ -7,7 +7,9 @@ import typer
 from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
+from .learning import select, simulate
 from .lexicon import lexicon
+from .serve import serve
 from .tag import tag
 from .train import train
 
@@ -37,6 +39,6 @@ def _bingli(
     """Turn Chinese clinical text into structured data, offline."""
 
 
-for _command in (extract, tag, train, evaluate, convert):
+for _command in (extract, tag, train, evaluate, convert, select, simulate, serve):
     app.command()(_command)
 app.add_typer(lexicon, name="lexicon")

@@ -56,6 +56,9 @@ def test_paths_marginals_and_confidences_equal_enumeration(problem):
 
     marginals = [np.bincount(column, chances, len(tags)) for column in paths[:, 1:-1].T]
     np.testing.assert_allclose(decoder.marginals(laid_out, lines), marginals, atol=2e-5)
+    entropies, surprises = decoder.uncertainties(laid_out, lines)
+    np.testing.assert_allclose(entropies, [-(p * np.log(p + 1e-300)).sum() for p in marginals], atol=0.03)
+    assert surprises.sum() == pytest.approx(-np.log(chances.max()), abs=1e-3)
     expected = [chances[(paths[:, a + 1 : b + 1] == best[a:b]).all(axis=1)].sum() for _, _, a, b, _ in spans.T]
     np.testing.assert_allclose(
         span_probabilities(laid_out, lines, lattice.moves(transitions), spans.copy()), expected, atol=2e-5

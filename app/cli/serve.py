@@ -1,0 +1,49 @@
+"""`bingli serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...corpus.errors import BingliError
+from ...pipeline.architectures import Architecture
+from .console import say
+from .options import Model, Rules
+
+
+def serve(
+    workspace: Annotated[
+        Path | None, typer.Argument(help="A folder for labelling work, made if it is new. Without it, nothing is kept.")
+    ] = None,
+    model: Model = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8765,
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[
+        str | None, typer.Option(envvar="BINGLI_TOKEN", help="A secret that every request must carry.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A name by which browsers reach this machine. Repeatable.")
+    ] = None,
+    lexicon: Rules = None,
+    cues: Annotated[list[Path] | None, typer.Option(help="A file of the hospital's own cue words. Repeatable.")] = None,
+    arch: Annotated[
+        Architecture, typer.Option(case_sensitive=False, help="The kind of model that the workspace trains.")
+    ] = Architecture.CRF,
+) -> None:
+    """Serve the web page and the HTTP API."""
+    try:
+        from ..web.server import run
+    except ModuleNotFoundError as error:
+        if error.name not in ("fastapi", "uvicorn", "starlette", "pydantic"):
+            raise
+        raise BingliError('Serving needs the web extra. In the source folder, run: pip install ".[web]"') from None
+    from ...pipeline.extracting import extractor
+    from ...pipeline.models import load
+    from ...pipeline.workspace.loop import Loop
+    from ..web.guard import Access
+    from ..web.service import Service
+
+    access = Access.of(host, token, allow_host or ())
+    tagger = load(model, lexicon=lexicon or ())
+    service = Service(tagger, extractor(cues or ()), Loop(workspace, tagger, arch) if workspace else None)
+    run(service, access, host, port, lambda url: say(f"Open {url} in a browser. Ctrl-C stops the server."))

@@ -1,0 +1,71 @@
+"""Put the routes together, and serve them."""
+
+import logging
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+
+from bingli import __version__
+
+from ...corpus.document import Document
+from ...corpus.errors import BingliError, InputError
+from ...pipeline.workspace.store import Conflict, Missing
+from . import labelling, schema, tagging
+from .guard import Access, Guard
+from .service import Service, json_response
+
+_PAGE = Path(__file__).with_name("page")
+_FILES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
+
+
+async def _refused(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):  # FastAPI's own reply would quote the input.
+        first = error.errors()[0]
+        known = (str(part) for part in first["loc"] if first["type"] != "extra_forbidden")
+        return json_response({"detail": f"{'.'.join(known) or 'body'}: {first['msg']}"}, 422)
+    status = 409 if isinstance(error, Conflict) else 404 if isinstance(error, Missing) else 422
+    return json_response({"detail": str(error)}, status)
+
+
+def create_app(service: Service, access: Access) -> Guard:
+    """FastAPI's documentation pages are off, since they load scripts from the internet."""
+    problems = {status: {"model": schema.Problem} for status in ("4XX", 422)}
+    app = FastAPI(title="bingli", version=__version__, docs_url=None, redoc_url=None, responses=problems)
+    app.add_exception_handler(BingliError, _refused)
+    app.add_exception_handler(RequestValidationError, _refused)
+    app.include_router(tagging.routes(service))
+
+    @app.get("/api/health")
+    async def health() -> schema.Health:
+        return schema.Health(status="ok", version=__version__, workspace=service.loop is not None)
+
+    if service.loop:
+        app.include_router(labelling.routes(service.loop))
+    for path in _PAGE.iterdir():  # The types are named here, since Windows' registry may call a script plain text.
+        app.add_route("/" if path.name == "index.html" else f"/{path.name}", _static(path), include_in_schema=False)
+    return Guard(app, access)
+
+
+def _static(path: Path) -> Callable[[Request], Response]:
+    content = path.read_bytes()
+    return lambda request: Response(content, media_type=_FILES[path.suffix[1:]])
+
+
+def run(service: Service, access: Access, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Requests are not logged. The kernels are compiled first, so that no request waits for that."""
+    logging.getLogger("bingli").setLevel(logging.WARNING)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    service.rules(service.tagger.tag(Document("", "无发热。"), confidence=True), {})
+    config = uvicorn.Config(
+        create_app(service, access), access_log=False, log_level="warning", ws="none", lifespan="off"
+    )
+    announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+    uvicorn.Server(config).run([listener])

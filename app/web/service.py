@@ -1,0 +1,91 @@
+"""What the routes share."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import orjson
+from fastapi import Depends, Query, Request, Response
+
+from ...clinical.extraction import Extractor
+from ...corpus.document import Document
+from ...corpus.errors import InputError
+from ...corpus.formats.tables import Columns
+from ...corpus.reading import stream
+from ...corpus.tagger import BaseTagger
+from ...pipeline.workspace.loop import Loop
+
+MAX_FILE_CHARACTERS = 20_000_000
+FILE_BODY = {
+    "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+}
+
+
+@dataclass(frozen=True)
+class Service:
+    model: BaseTagger
+    rules: Extractor
+    loop: Loop | None = None
+
+    @property
+    def tagger(self) -> BaseTagger:
+        """A workspace's latest model, if there is a workspace."""
+        return self.loop.tagger if self.loop else self.model
+
+
+def json_response(content: Any, status: int = 200) -> Response:
+    return Response(orjson.dumps(content), status, media_type="application/json")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Readers and writers want files. Only this user can open the folder, and it goes with the request."""
+    with tempfile.TemporaryDirectory(prefix="bingli-") as folder:
+        yield Path(folder)
+
+
+def download(path: Path, name: str) -> Response:
+    headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
+
+
+@dataclass(frozen=True)
+class Upload:
+    data: bytes
+    kind: str
+    columns: Columns
+
+    def notes(self, *, entities: bool) -> list[Document]:
+        with scratch_folder() as folder:
+            path = folder / f"上传.{self.kind}"
+            path.write_bytes(self.data)
+            notes, size = [], 0
+            try:
+                for note in stream([path], self.columns, entities=entities):
+                    notes.append(note)
+                    if (size := size + len(note.text) + 20) > MAX_FILE_CHARACTERS:
+                        raise InputError(f"A file may hold {MAX_FILE_CHARACTERS:,} characters. Use the command line.")
+            except InputError as error:
+                raise InputError(without_folder(str(error))) from None
+            return notes
+
+
+def without_folder(message: str) -> str:
+    return re.sub(rf"{re.escape(tempfile.gettempdir())}[/\\]bingli-\w+[/\\]", "", message)
+
+
+async def _upload(
+    request: Request,
+    kind: Annotated[str, Query(pattern="^[A-Za-z0-9]{1,8}$", description="The file's extension.")] = "txt",
+    text_column: Annotated[list[str], Query(max_length=100)] = [],  # noqa: B006 (FastAPI copies it)
+    id_column: Annotated[str, Query(max_length=200)] = "",
+) -> Upload:
+    return Upload(await request.body(), kind, Columns.of(text_column, id_column or None))
+
+
+Uploaded = Annotated[Upload, Depends(_upload)]
