@@ -97,6 +97,11 @@ def crawl(
         for journal in journals:
             if gaps := spider.gaps_in(journal):
                 warn(f"{journal.source.name}: pages skipped: {gaps}.")
+            if cut := journal.too_deep():
+                warn(
+                    f"{journal.source.name}: links left unread at the limit on depth: {cut:,}. "
+                    "A list's next page counts as a link: raise --depth to read them."
+                )
             if idle := journal.idle_selectors(1, required=False):
                 warn(f"{journal.source.name}: these matched on no page: {', '.join(idle)}.")
     if complete:

@@ -27,6 +27,7 @@ CREATE TABLE IF NOT EXISTS pages (source, url, date, text, UNIQUE (source, url))
 CREATE TABLE IF NOT EXISTS terms (source, url, term, label, preferred, code,
                                   UNIQUE (source, url, preferred, term, label, code));
 CREATE TABLE IF NOT EXISTS selectors (source, selector, required, tried, matched, UNIQUE (source, selector));
+CREATE TABLE IF NOT EXISTS beyond (source, url, UNIQUE (source, url));
 CREATE TABLE IF NOT EXISTS pauses (site PRIMARY KEY, until);
 COMMIT;
 """
@@ -84,6 +85,8 @@ class Journal:
         with self._database:
             self._mark(task, harvest.gap or DONE)
             self._add(harvest.tasks)
+            for link in harvest.beyond:
+                self._run("INSERT OR IGNORE INTO beyond VALUES (?,?)", link.url)
             for url, terms, text in harvest.entries:
                 merge = "ON CONFLICT (source, url) DO UPDATE SET text = excluded.text WHERE excluded.text != ''"
                 self._run(f"INSERT INTO pages VALUES (?,?,?,?) {merge}", url, today, text)
@@ -97,11 +100,16 @@ class Journal:
 
     def forget(self) -> None:
         with self._database:
-            for table in ("tasks", "pages", "terms", "selectors"):
+            for table in ("tasks", "pages", "terms", "selectors", "beyond"):
                 self._run(f"DELETE FROM {table} WHERE source = ?")
 
     def states(self) -> Counter[str]:
         return Counter(dict(self._run("SELECT state, count(*) FROM tasks WHERE source = ? GROUP BY state")))
+
+    def too_deep(self) -> int:
+        """How many linked addresses the limit on depth left unread."""
+        query = "SELECT count(*) FROM beyond WHERE source = ?1 AND url NOT IN (SELECT url FROM tasks WHERE source = ?1)"
+        return self._run(query).fetchone()[0]
 
     def idle_selectors(self, least: int, *, required: bool = True) -> list[str]:
         """Those tried on at least so many pages, without one match."""

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from w3lib.url import safe_url_string
 from ..corpus.errors import InputError, warn
 from ..corpus.reading import files_in
 from ..lexicon.crawls import Page
+from ..lexicon.reading import aliases_in
 from ..lexicon.terms import Term
 from .pages import Html
 from .tasks import CrawlError, Entry, Gap, Harvest, Refused, Reply, Task, shown, site_of
@@ -28,7 +29,12 @@ BLOCK_PHRASES = (
     "access denied",
     "just a moment",
 )
-_BETWEEN_ALIASES = re.compile("[、;；，\n]")
+_CAPTION_WORDS = (
+    r"[\u3400-\u9fff]{0,4} ?(名\s*称?|[别又俗简全]\s*称|同义词|编\s*码|代\s*码)"
+    r"|ICD[-\s\dCM]{0,8}(编码|代码|号|code)?|alias(es)?|synonyms?|code|name"
+)
+_CAPTION = re.compile(rf"^(({_CAPTION_WORDS}) ?[:：]|【({_CAPTION_WORDS})】[:：]?)\s*", re.IGNORECASE | re.MULTILINE)
+_NAMED = 10
 _IS_HTML = re.compile(rb"<(!doctype html|html|body|h1|div)", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
 _LONGEST_URL = 2000
@@ -68,7 +74,7 @@ class Site:
     def start(self) -> list[Task]:
         if self.titles:
             urls = ((self.lookup.replace("{}", quote(term, safe="")), label) for term, label in self.titles)
-            return [Task(safe_url_string(url), label, self.depth, essential=False) for url, label in urls]
+            return [Task(safe_url_string(url), label, self.depth + 1, essential=False) for url, label in urls]
         return [Task(safe_url_string(url), label) for url, label in self.starts]
 
     def _rule(self, url: str) -> Rule | None:
@@ -91,18 +97,18 @@ class Site:
     def _harvest(self, task: Task, url: str, page: Html, rule: Rule) -> Harvest:
         entries, tasks, matched, optional = [], [], {}, {}
         if rule.term:
-            names, text = page.texts(rule.term), "\n".join(page.texts(rule.text))
+            names, text = _values(page, rule.term), "\n".join(page.texts(rule.text))
             matched[f"term = {rule.term!r}"] = bool(names)
             if rule.text:
                 matched[f"text = {rule.text!r}"] = bool(text)
             label = rule.label or task.label
             terms = [Term(name, label) for name in names]
             if len(names) == 1:  # On a page that lists terms, an alias or a code could belong to any of them.
-                code = "".join(page.texts(rule.code)[:1])
-                aliases = {name.strip() for cell in page.texts(rule.aliases) for name in _BETWEEN_ALIASES.split(cell)}
-                others = (Term(alias, label, names[0], code) for alias in sorted(aliases - {"", names[0]}))
+                code = "".join(_values(page, rule.code)[:1])
+                aliases = {name for cell in _values(page, rule.aliases) for name in aliases_in(cell, names[0])}
+                others = (Term(alias, label, names[0], code) for alias in sorted(aliases))
                 terms = [Term(names[0], label, "", code), *others]
-                extras = (("aliases", rule.aliases, aliases), ("code", rule.code, code))
+                extras = (("aliases", rule.aliases, page.texts(rule.aliases)), ("code", rule.code, code))
                 optional = {f"{key} = {selector!r}": bool(found) for key, selector, found in extras if selector}
             entries = [Entry(url, terms, text)] if names else []
         if task.depth < self.depth:
@@ -113,9 +119,11 @@ class Site:
             if rule.follow and not rule.term:
                 matched[f"follow in {list(rule.follow)!r}"] = bool(tasks)
             for selector in rule.related:
-                tasks += [Task(link, "", self.depth, False) for link in self._links(url, page, selector)]
+                tasks += [Task(link, "", self.depth + 1, False) for link in self._links(url, page, selector)]
+        last = rule.follow if task.depth == self.depth else ()  # Pages that are to lead no further lie deeper.
+        beyond = [Task(link) for selector in last for link in self._links(url, page, selector)]
         gap = Gap.UNREADABLE if rule.term and not entries and not tasks else None
-        return Harvest(entries, tasks, matched, gap, optional)
+        return Harvest(entries, tasks, matched, gap, optional, beyond)
 
     def _links(self, url: str, page: Html, selector: str) -> Iterator[str]:
         """Only those that stay on the site, and that some rule reads."""
@@ -134,17 +142,21 @@ class Site:
             raise InputError(f"{folder}: there is no such folder of saved pages. Check the path.")
         pages: dict[str, Page] = {}
         matched: Counter[str] = Counter()
-        gaps: Counter[str] = Counter()
+        gaps: defaultdict[str, list[str]] = defaultdict(list)
         for path in files_in(folder):
             relative = path.relative_to(folder)
             if any(part.endswith(("_files", ".files")) for part in relative.parent.parts):  # A browser's pictures.
                 continue
             harvest, gap = self._saved_page(path, relative, label)
             matched.update({selector: int(found) for selector, found in harvest.matched.items()})
-            gaps.update([gap] if gap else [])
+            if gap:
+                gaps[gap].append(str(relative))
             date = datetime.date.fromtimestamp(path.stat().st_mtime).isoformat()
             pages |= {url: Page(url, date, tuple(terms), text) for url, terms, text in harvest.entries}
-        summary = ", ".join(f"{count:,} {why}" for why, count in gaps.items())
+        summary = ", ".join(
+            f"{len(names):,} {why} ({', '.join(names[:_NAMED])}{', …' * (len(names) > _NAMED)})"
+            for why, names in gaps.items()
+        )
         if idle := [selector for selector, count in matched.items() if not count]:
             raise mismatch(self.name, idle, str(folder))
         if not pages:
@@ -162,12 +174,17 @@ class Site:
         named = [*page.links('link[rel="canonical"]'), *_SAVED_FROM.findall(page.source[:1000])]
         url = next((link for link in named if site_of(link)), "")
         rules = [rule] if url and (rule := self._rule(url)) else self.rules
-        task = Task(url or f"file:{quote(bytes(relative)).replace('%5C', '/')}", label, self.depth)
+        task = Task(url or f"file:{quote(bytes(relative)).replace('%5C', '/')}", label, self.depth + 1)
         harvests = [self._harvest(task, task.url, page, rule) for rule in rules if rule.term]
         best = max(harvests, key=lambda harvest: sum(harvest.matched.values()), default=Harvest())
         if self._blocked(page, best):
             return Harvest(), "block pages"
         return best, "" if best.entries else "with no term"
+
+
+def _values(page: Html, selector: str) -> list[str]:
+    """Without captions, such as 别名： and ICD-10：."""
+    return list(filter(None, (_CAPTION.sub("", text).strip() for text in page.texts(selector))))
 
 
 def mismatch(name: str, selectors: list[str], where: str) -> CrawlError:

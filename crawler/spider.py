@@ -122,7 +122,10 @@ def _check_gaps(journal: Journal) -> None:
     states, name = journal.states(), journal.source.name
     if journal.first_date() is None:
         gaps, idle = gaps_in(journal), journal.idle_selectors(1, required=False)
+        cut = journal.too_deep()
         journal.forget()
+        if cut:
+            raise CrawlError(f"{name}: no page within the limit on depth gave a term. Raise --depth.")
         if idle and not gaps:
             raise mismatch(name, idle, "the pages fetched")
         kind = Refused if states[Gap.DISALLOWED] else CrawlError

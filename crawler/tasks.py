@@ -81,6 +81,8 @@ class Harvest:
     gap: Gap | None = None
     optional: dict[str, bool] = field(default_factory=dict)
     """As `matched`, for selectors that a site may have no use for."""
+    beyond: list[Task] = field(default_factory=list)
+    """Links that only the limit on depth keeps from being followed."""
 
 
 class Source(Protocol):

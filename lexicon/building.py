@@ -1,7 +1,8 @@
 """Merge sources into one lexicon, and account for every row that is left out.
 
-Of the sources that label a term, only those of the highest `Rank` count. Among review sheets the last one given
-wins. Otherwise the label with the most votes does, and a tie goes to the label that sorts first. A list or a crawl has
+Of the sources that label a term, only those of the highest `Rank` count, and within a rank a built lexicon counts
+only if no current source speaks. Among review sheets the last one given wins.
+Otherwise the label with the most votes does, and a tie goes to the label that sorts first. A list or a crawl has
 one vote for a label, and a corpus has one for each mention.
 """
 
@@ -17,12 +18,14 @@ from ..corpus.files import file_lines
 from ..corpus.folding import as_keys
 from ..corpus.reading import Paths, as_paths
 from .cleaning import Noise, noise_in, tidied
-from .importing import REJECTED, REVIEWED, Rank, Source, read_sources, read_table
+from .importing import BUILT, CORRECTED, REJECTED, REVIEWED, Rank, Source, read_sources, read_table
 from .labels import of_file_name
 from .tables import write_table
 from .terms import Lexicon, Term, is_term
 
 TURNED_DOWN, OTHER_LABEL, OTHER_CODE = "rejected in review", "another label won", "another code, or none, was kept"
+_BORROWED = " +code"
+"""Ends the source of a reviewed row whose code or preferred form is a table's, which a later table may change."""
 _IN_CHINESE = {
     Noise.NUMBER: "没有文字",
     Noise.GARBLED: "乱码",
@@ -52,6 +55,8 @@ class _Claim(NamedTuple):
     """Of its source among the inputs."""
     row: Term
     rejects: bool
+    is_old: bool
+    """Whether it is a built lexicon's copy of what some source once said."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,8 @@ class Build:
                 "Add the review sheets to the inputs, or write to a new name."
             )
         comments = [row._replace(term=REJECTED + row.term) for row in self.rejected]
+        corrected = sorted(row for source in self.sources for row in source.corrected)
+        comments += {row.term: row._replace(term=CORRECTED + row.term) for row in corrected}.values()
         write_table("词典", Term._fields, [*self.lexicon, *comments], target)
 
     def write_report(self, path: str | PathLike[str]) -> None:
@@ -123,11 +130,11 @@ def build_lexicon(
                 dropped.append(Dropped(noise, old))
             else:
                 respelt += term != old.term
-                claims[key].append(_Claim(rank, order, row, index >= len(source.claims)))
+                claims[key].append(_Claim(rank, order, row, index >= len(source.claims), source.kind == BUILT))
 
     kept, rejected = [], []
     for key in sorted(claims):
-        rivals = claims[key]
+        rivals = claims[key] if len(claims[key]) == 1 else _demoting_copies(claims[key])
         winner = rivals[0] if len(rivals) == 1 else _winner(rivals)
         if winner.rejects:
             rejected.append(Term(winner.row.term, source=winner.row.source))
@@ -140,6 +147,7 @@ def build_lexicon(
     if not kept:
         raise InputError("No term is left: every row is noise, undecided or rejected. Check the inputs.")
     _warn_of_synonyms(kept)
+    _warn_of_new_labels(sources, rename)
     repeats = sum(map(len, claims.values())) - len(claims)
     return Build(Lexicon(kept), rejected, sorted(set(dropped)), sources, repeats, respelt)
 
@@ -151,10 +159,21 @@ def _noise(rank: Rank, row: Term, key: str) -> Noise | None:
     return Noise.MARKUP if key.startswith("#") else None if is_term(key) else Noise.NUMBER
 
 
+def _demoting_copies(claims: list[_Claim]) -> list[_Claim]:
+    """The old copy of a rule is no rule once its own file lists the term anew."""
+    current = {claim.row.source for claim in claims if not claim.is_old}
+    return [
+        claim._replace(rank=Rank.LIST, row=claim.row._replace(action=""))
+        if claim.is_old and claim.rank == Rank.RULE and claim.row.source in current
+        else claim
+        for claim in claims
+    ]
+
+
 def _winner(claims: Sequence[_Claim]) -> _Claim:
     speaking = [claim for claim in claims if claim.row.label or claim.rank <= Rank.RULE] or claims
-    top = min(claim.rank for claim in speaking)
-    peers = [claim for claim in speaking if claim.rank == top]
+    top, is_old = min((claim.rank, claim.is_old) for claim in speaking)
+    peers = [claim for claim in speaking if (claim.rank, claim.is_old) == (top, is_old)]
     if top <= Rank.EARLIER_REVIEW:
         return peers[-1]
     ballots = [(claim.order, claim.row.label) for claim in peers]
@@ -171,7 +190,8 @@ def _completed(winner: _Claim, claims: Sequence[_Claim]) -> Term:
     if not row.label and winner.rank <= Rank.RULE and row.action != "block":
         others = [claim for claim in claims if claim.row.label and claim.rank > Rank.RULE]
         row = row._replace(label=_winner(others).row.label) if others else row
-    if winner.rank <= Rank.EARLIER_REVIEW and (row.preferred or row.code):
+    reviewed = winner.rank <= Rank.EARLIER_REVIEW
+    if reviewed and (row.preferred or row.code) and not row.source.endswith(_BORROWED):
         return row
     named = [claim for claim in claims if claim.row.preferred or claim.row.code]
     if not named:
@@ -179,6 +199,8 @@ def _completed(winner: _Claim, claims: Sequence[_Claim]) -> Term:
     best = min(named, key=lambda claim: (_standing(claim), claim.row))
     if best.row.preferred and not best.row.code and not row.preferred and winner.rank == Rank.CRAWL and row.label:
         return row  # One page's title is another's alias: the term stays its own.
+    if reviewed and _standing(best)[0] > Rank.EARLIER_REVIEW:
+        row = row._replace(source=row.source.removesuffix(_BORROWED) + _BORROWED)
     equals = [claim.row for claim in named if _standing(claim) == _standing(best)]
     if len({rival.preferred for rival in equals}) > 1:  # An abbreviation of two things. To pick one would be a guess.
         return row._replace(preferred="", code="")
@@ -186,9 +208,26 @@ def _completed(winner: _Claim, claims: Sequence[_Claim]) -> Term:
     return row._replace(preferred=best.row.preferred, code=code)
 
 
-def _standing(claim: _Claim) -> tuple[Rank, bool, bool, int]:
-    """The longest code is the most specific. Morphology codes, such as M8000/3, are the last resort."""
-    return claim.rank, bool(claim.row.preferred), "/" in claim.row.code, -len(claim.row.code)
+def _standing(claim: _Claim) -> tuple[Rank, bool, bool, bool, int]:
+    """The longest code is the most specific. Morphology codes, such as M8000/3, are the last resort.
+
+    An old row's rank is that of its label. Unless a doctor wrote its code, that counts as a table's at most.
+    """
+    rank, row = claim.rank, claim.row
+    if claim.is_old and (rank > Rank.EARLIER_REVIEW or row.source.endswith(_BORROWED)):
+        rank = max(rank, Rank.LIST)
+    return rank, claim.is_old, bool(row.preferred), "/" in row.code, -len(row.code)
+
+
+def _warn_of_new_labels(sources: Sequence[Source], rename: Mapping[str, str]) -> None:
+    known = {row.label for source in sources for rank, row in source.claims if rank != Rank.REVIEW}
+    known.update(rename, rename.values(), [""], *(source.suggested for source in sources))
+    for source in sources:
+        typed = {row.label for _, row in source.claims} - known
+        if new := sorted(label for label in typed if not of_file_name(label)):
+            warn(
+                f"{source.path}: no other input has these labels: {', '.join(new)}. If one is mistyped, mend it there."
+            )
 
 
 def _warn_of_synonyms(rows: Sequence[Term]) -> None:

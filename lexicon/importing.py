@@ -14,11 +14,12 @@ from ..corpus.formats import columns, sheets, standoff
 from ..corpus.reading import files_in, read
 from . import labels, review
 from .crawls import is_crawl, read_crawl
-from .reading import sheets_of, terms_in
+from .reading import term_sheets, terms_in
 from .terms import MAX_TERMS, Term
 
-REVIEWED, ANNOTATED, REJECTED = "review:", "corpus:", "#rejected:"
+REVIEWED, ANNOTATED, REJECTED, CORRECTED = "review:", "corpus:", "#rejected:", "#corrected:"
 """How a built lexicon marks a source or, in a comment, a term. So it keeps its ranks when it is built on."""
+BUILT = "built lexicon"
 MAX_ROWS = 3 * MAX_TERMS
 _JSON = (".json", ".jsonl", ".ndjson")
 _TAG_COLUMNS = (".bio", ".bmes", ".bioes", ".conll")
@@ -43,9 +44,13 @@ class Source:
     kind: str
     claims: list[tuple[Rank, Term]] = field(default_factory=list)
     rejected: list[tuple[Rank, Term]] = field(default_factory=list)
+    corrected: list[Term] = field(default_factory=list)
+    """Candidates as they were before a doctor respelt them."""
+    suggested: set[str] = field(default_factory=set)
+    """The labels that a review sheet came with."""
     undecided: int = 0
-    label: str = ""
-    """What its unlabelled terms were given."""
+    labelled: Counter[str] = field(default_factory=Counter)
+    """How many rows with no label were given what, and by what."""
 
 
 def rank_of(row: Term) -> Rank:
@@ -74,37 +79,58 @@ def _crawl(path: Path) -> Source:
     return Source(path, "crawl", [(Rank.CRAWL, row) for row in rows])
 
 
-def _noting_rejections(rows: Iterator[sheets.Row], source: Source) -> Iterator[sheets.Row]:
+def _noting_comments(rows: Iterator[sheets.Row], source: Source) -> Iterator[sheets.Row]:
     for number, cells in rows:
-        if cells[0].startswith(REJECTED):
-            term = Term(cells[0].removeprefix(REJECTED), source=cells[-1].strip() if len(cells) > 1 else "")
-            source.rejected.append((Rank.EARLIER_REVIEW, term))
+        if cells[0].startswith((REJECTED, CORRECTED)):
+            term = Term(cells[0].partition(":")[2], source=cells[-1].strip() if len(cells) > 1 else "")
+            if cells[0].startswith(REJECTED):
+                source.rejected.append((Rank.EARLIER_REVIEW, term))
+            else:
+                source.corrected.append(term)
         yield number, cells
 
 
+def _add_review(sheet: sheets.Sheet, source: Source) -> None:
+    source.kind, origin = "review sheet", REVIEWED + _name(source.path)
+    rows = list(review.read_review(sheet))
+    review.check_agreement(rows, sheet.place)
+    for row in rows:
+        source.suggested.add(row.proposed.label)
+        source.undecided += row.decision is None
+        if row.decision:
+            side = source.rejected if row.decision == review.Decision.REJECT else source.claims
+            side.append((Rank.REVIEW, row.term._replace(source=origin)))
+            if row.proposed.term not in ("", row.term.term):
+                source.corrected.append(Term(row.proposed.term, source=origin))
+
+
 def read_table(path: Path, label: str | None = None) -> Source:
-    """A list, a table or a review sheet. With no `label`, the file's name may imply one."""
-    source, name = Source(path, "list"), _name(path)
-    implied = labels.of_file_name(path.stem) if label is None else label
-    icd = label is None and re.search("icd[-_ ]?10", name, re.IGNORECASE)
-    for sheet in sheets_of(path):
+    """A list, a table or a review sheet. With no `label`, a heading or the file's name may imply one."""
+    source, name, stem = Source(path, "list"), _name(path), path.stem
+
+    def label_for(row: Term, heading: str) -> str:
+        if label is not None:
+            given, reason = label, "--label"
+        elif source.kind == BUILT and row.source:  # Settled when it was built.
+            return ""
+        else:
+            given, reason = labels.implied(row.code, heading, stem)
+        if reason:
+            source.labelled[f"{given or 'none'} by {reason}"] += 1
+        return given
+
+    for sheet in term_sheets(path):
         head = list(islice(sheet.rows, 20))
-        sheet = replace(sheet, rows=_noting_rejections(chain(head, sheet.rows), source))
+        sheet = replace(sheet, rows=_noting_comments(chain(head, sheet.rows), source))
         if review.header_in(head) is not None:
-            source.kind = "review sheet"
-            for row in review.read_review(sheet):
-                side = source.rejected if row.decision == review.Decision.REJECT else source.claims
-                if row.decision:
-                    side.append((Rank.REVIEW, row.term._replace(source=REVIEWED + name)))
-                source.undecided += row.decision is None
+            _add_review(sheet, source)
             continue
-        for term in islice(terms_in(sheet), MAX_ROWS + 1):
-            given = term.label
-            if not given and not term.source:  # A row with a source comes from a built lexicon, and is settled.
-                given = labels.of_icd10(term.code) if icd else implied
-                source.label = "by ICD-10 chapter" if icd else implied
-            term = Term(term.term, given, term.preferred, term.code, term.action, term.source or name)
-            source.claims.append((rank_of(term), term))
+        if head and tuple(head[0][1]) == Term._fields and any(any(cells[5:]) for _, cells in head[1:]):
+            source.kind = BUILT
+        for term in islice(terms_in(sheet, label_for), MAX_ROWS + 1):
+            # A table's own 来源 may be a web address, which does not make it a crawl.
+            rank = rank_of(term) if source.kind == BUILT else min(rank_of(term), Rank.LIST)
+            source.claims.append((rank, term if term.source else Term(*term[:5], name)))
     if not (source.claims or source.rejected or source.undecided):
         raise InputError(f"{path}: it holds no terms. Give one term a row.")
     return source
@@ -154,4 +180,8 @@ def read_sources(paths: Sequence[Path], labels_of_files: Mapping[Path, str]) -> 
     for path in labels_of_files:
         if path.resolve() not in {*found, *(given.resolve() for given in paths)}:
             raise InputError(f"{path}: a label is given for it, but it is not among the inputs.")
+    for path, label in labels_of_files.items():
+        inside = [source for place, source in found.items() if place.is_relative_to(path.resolve())]
+        if label and not any(source.labelled for source in inside):
+            warn(f"{path}: --label changed nothing. It labels the rows of lists and tables that have no label.")
     return list(found.values())

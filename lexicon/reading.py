@@ -1,8 +1,8 @@
 """Read a lexicon from a table, a plain list, a jieba dictionary or a Sogou cell dictionary."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -24,9 +24,18 @@ _TERM_HEADINGS = (
     (re.compile("(药品|药物)名称?|药名"), labels.DRUG),
     (re.compile("(疾病|诊断|疾病诊断)名称|病名"), labels.DISEASE),
     (re.compile("手术(及?操作)?名称"), labels.OPERATION),
-    (re.compile("名称|中文名称?|项目名称"), ""),
+    (re.compile("名称|中文名称?|项目名称|品名"), ""),
 )
 """The surest first, each with the label that it implies."""
+_NAME_THE_COLUMNS = (
+    "Add a header row, or mend it: head the terms term, 术语, 名称, 品名, 通用名, 药品名称, 疾病名称 or 手术名称, "
+    "and any labels 类别 and codes 编码."
+)
+_OTHER_HEADING = re.compile(".*(名称|品名|name)")
+_SECOND_HEADING = re.compile(".*(规格|剂型|单位|单价|价格|数量|厂家|编号|编码|代码|拼音码?)|序号|备注|说明|分类")
+_AMOUNT = re.compile(r"\d*\.\d+|[\d.]+ ?([mμu]?g|ml|iu|u|%|万?单位|片|粒|支|元)(?![a-z]).*", re.IGNORECASE)
+_REMARKS = re.compile(".*(说明|备注|须知)|readme|notes?|remarks?", re.IGNORECASE)
+_LAST_WORD = re.compile("(?<=[^ ,，\u3000])[ ,，\u3000]+([\u3400-\u9fff]{2,8})$")
 _HEADINGS = {
     "label": re.compile("label|标签"),
     "preferred": re.compile("preferred|标准名称?|规范名"),
@@ -80,6 +89,20 @@ def sheets_of(path: Path) -> Iterator[sheets.Sheet]:
         yield sheets.Sheet(str(path), ((n, _list_cells(line, jieba)) for n, line in numbered if line.strip()))
 
 
+def term_sheets(path: Path) -> Iterator[sheets.Sheet]:
+    """Without a workbook's remarks: sheets that are named so, and those with no header where another has one."""
+    found = []
+    for sheet in sheets_of(path):
+        head = list(islice(sheet.rows, 20))
+        headed = any(_is_term_heading(cell) for _, cells in head for cell in cells)
+        standing = (not _REMARKS.fullmatch(sheet.name.strip()), headed)
+        found.append((standing, replace(sheet, rows=chain(head, sheet.rows))))
+    best = max((standing for standing, _ in found), default=None)
+    if skipped := [sheet.name for standing, sheet in found if standing != best]:
+        warn(f"{path}: sheets skipped as remarks: {', '.join(skipped)}. To have one read, head it 术语 and name it so.")
+    return (sheet for standing, sheet in found if standing == best)
+
+
 @dataclass(frozen=True)
 class _Layout:
     width: int
@@ -108,55 +131,85 @@ def _headed(header: Sequence[str], place: str) -> _Layout:
 
 def _unheaded(head: Sequence[list[str]], place: str) -> _Layout:
     """A term and its label, or a term and its code either way round."""
+    unclear = InputError(f"{place}: cannot tell what the columns hold. {_NAME_THE_COLUMNS}")
     pairs = [[cell.strip() for cell in [*cells, ""][:2]] for cells in head]
-    if not any(any(map(str.strip, cells[2:])) for cells in head):
+    if not any(any(map(str.strip, cells[2:])) for cells in head) and not _has_strange_header(pairs):
         for code in (0, 1):
             coded = sum(bool(_CODE.fullmatch(pair[code]) and _HAN.search(pair[1 - code])) for pair in pairs)
             if 2 * coded > len(pairs):
+                if _HAN.search(pairs[0][code]) and pairs[0][1 - code]:  # A header.
+                    raise unclear
                 return _Layout(2, {"term": 1 - code, "code": code})
         numbered = sum(first.isdecimal() and bool(_HAN.search(second)) for first, second in pairs)
-        if all(first for first, _ in pairs) and 2 * numbered <= len(pairs):
+        amounts = any(_AMOUNT.fullmatch(second) for _, second in pairs)
+        if all(first for first, _ in pairs) and 2 * numbered <= len(pairs) and not amounts:
+            if 2 * sum(not second and bool(_LAST_WORD.search(first)) for first, second in pairs) > max(len(pairs), 3):
+                warn(f"{place}: most terms hold a space or a comma. If a label follows it, put a tab there instead.")
             return _Layout(2, {"term": 0, "label": 1})
-    raise InputError(
-        f"{place}: cannot tell which column holds the terms. "
-        f"Add a header row that names the columns: {', '.join(Term._fields)}."
-    )
+    raise unclear
 
 
-def terms_in(sheet: sheets.Sheet) -> Iterator[Term]:
-    """Every row but comments, uncleaned. An alias follows its term, and has that as its preferred form."""
+def _has_strange_header(pairs: Sequence[list[str]]) -> bool:
+    first, second = map(heading_key, pairs[0] if pairs else ("", ""))
+    headings = (_OTHER_HEADING, _SECOND_HEADING, _KIND, _ALIASES, _HEADINGS["label"], _HEADINGS["code"])
+    once = all(heading_key(other) != second for _, other in pairs[1:])  # A label comes again.
+    return bool(_OTHER_HEADING.fullmatch(first)) or (once and any(each.fullmatch(second) for each in headings))
+
+
+def _by_heading(row: Term, heading: str) -> str:
+    return labels.implied(row.code, heading)[0]
+
+
+def terms_in(sheet: sheets.Sheet, label_for: Callable[[Term, str], str] = _by_heading) -> Iterator[Term]:
+    """Every row but comments, uncleaned. An alias follows its term, and has that as its preferred form.
+
+    `label_for` labels a row that has no label, given the one that its heading implies.
+    """
     rows = (row for row in sheet.rows if not row[1][0].startswith("#"))
     head = list(islice(rows, 20))
     header = next((index for index, (_, cells) in enumerate(head) if any(map(_is_term_heading, cells))), None)
     if header is None:
-        layout = _unheaded([cells for _, cells in head], sheet.place)
+        shown = [[sheet.padded(number, i) or cell for i, cell in enumerate(cells)] for number, cells in head]
+        layout = _unheaded(shown, sheet.place)
     else:
+        if header > 3:
+            warn(f"{sheet.place}: row {head[header][0]} is taken for the header, and the rows above it are left out.")
         layout, head = _headed(head[header][1], sheet.place), head[header + 1 :]
-    width, digits = layout.width, None
+    width = layout.width
     places = [layout.columns.get(name, width) for name in Term._fields]
     for number, cells in chain(head, rows):
         if len(cells) > width and any(map(str.strip, cells[width:])):
             raise InputError(f"{sheet.place}, row {number}: it has more cells than the header. Check its separators.")
         cells += [""] * (width + 1 - len(cells))
         term, label, preferred, code, action, source = [cells[place] and plain(cells[place]) for place in places]
+        if (
+            header is None
+            and not (label or code)
+            and (last := _LAST_WORD.search(term))
+            and labels.of_file_name(last[1])
+        ):
+            raise InputError(
+                f"{sheet.place}, row {number}: the label {last[1]} needs a tab before it, not a space or a comma. "
+                "If it is part of the term, add a first line: term"
+            )
         if header is None and label.isdecimal():  # A frequency.
             label = ""
-        if code.isdecimal() and code[0] != "0":
-            digits = sheet.shown_digits(number, layout.columns["code"]) if digits is None else digits
-            code = code.zfill(digits)
-        row = Term(term, label or layout.label, preferred, code, _ACTIONS.get(action, action.lower()), source)
+        code = code and (sheet.padded(number, layout.columns["code"]) or code)
+        row = Term(term, label, preferred, code, _ACTIONS.get(action, action.lower()), source)
+        if not label and (label := label_for(row, layout.label)):
+            row = Term(term, label, *row[2:])
         found = [row]
         for place in layout.aliases:
-            names = (name.strip() for name in _BETWEEN_ALIASES.split(cells[place]))
-            found += (row._replace(term=name, preferred=preferred or term) for name in names if _is_alias(name, term))
+            found += (row._replace(term=name, preferred=preferred or term) for name in aliases_in(cells[place], term))
         for each in found:
             if fault := fault_in(each):
                 raise InputError(f"{sheet.place}, row {number}: {fault}.")
             yield each
 
 
-def _is_alias(name: str, term: str) -> bool:
-    return name not in ("", "无", "暂无", "NA", "N/A", "NULL", term) and is_term(name)
+def aliases_in(cell: str, term: str) -> list[str]:
+    names = (name.strip() for name in _BETWEEN_ALIASES.split(cell))
+    return [name for name in names if name not in ("", "无", "暂无", "NA", "N/A", "NULL", term) and is_term(name)]
 
 
 def plain(cell: str) -> str:
@@ -168,7 +221,7 @@ def read_lexicon(paths: Paths) -> Lexicon:
     """Read and merge term lists. `docs/lexicons.md` describes them."""
     rows: list[Term] = []
     for path in as_paths(paths):
-        found = [row for sheet in sheets_of(path) for row in terms_in(sheet)]
+        found = [row for sheet in term_sheets(path) for row in terms_in(sheet)]
         usable = sum(map(is_term, as_keys(row.term for row in found)))
         if not usable:
             raise InputError(f"{path}: it holds no terms. Give one term a row.")

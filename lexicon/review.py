@@ -8,14 +8,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..corpus.errors import InputError
+from ..corpus.folding import as_keys
 from ..corpus.formats.sheets import Row, Sheet
 from ..corpus.formats.tables import heading_key
+from .cleaning import tidied
 from .reading import CANDIDATE_HEADING, plain, sheets_of
 from .tables import check_name, write_table
 from .terms import Action, Term, fault_in
 
 _DECISION, _LABEL, _PREFERRED, _CODE, _COUNT, _REMARK = "决定", "类别", "标准名", "编码", "出现次数", "备注"
-HEADER = (CANDIDATE_HEADING, _DECISION, _LABEL, _COUNT, "上下文", _PREFERRED, _CODE, _REMARK)
+_PROPOSED, _SUGGESTED = "原候选词", "原类别"
+"""Copies of what was mined, by which a doctor's corrections show."""
+HEADER = (CANDIDATE_HEADING, _DECISION, _LABEL, _COUNT, "上下文", _PREFERRED, _CODE, _REMARK, _PROPOSED, _SUGGESTED)
 _MOST_LIST_CHARACTERS = 255
 """Excel's limit on a drop-down list."""
 
@@ -56,6 +60,17 @@ class Reviewed:
     decision: Decision | None
     cells: dict[str, str]
     """By heading."""
+    number: int
+
+    @property
+    def proposed(self) -> Term:
+        """As it was mined. Empty for a row that was added."""
+        return Term(self.cells[_PROPOSED], self.cells[_SUGGESTED])
+
+    @property
+    def is_worked_on(self) -> bool:
+        written = any(self.cells[name] for name in (_DECISION, _PREFERRED, _CODE, _REMARK))
+        return written or self.term[:2] != self.proposed[:2]
 
 
 def header_in(head: Sequence[Row]) -> int | None:
@@ -72,6 +87,8 @@ def read_review(sheet: Sheet) -> Iterator[Reviewed]:
         cells = dict.fromkeys(HEADER, "")
         names = header + [""] * (len(row) - len(header))
         cells.update((name, plain(cell)) for name, cell in zip(names, row, strict=False) if cell.strip())
+        if cells[_CODE]:
+            cells[_CODE] = sheet.padded(number, header.index(_CODE)) or cells[_CODE]
         word = heading_key(cells[_DECISION])
         if word not in _SPELLINGS and word not in _UNDECIDED:
             raise InputError(f"{sheet.place}, row {number}: {_DECISION} must be {', '.join(Decision)} or empty.")
@@ -80,7 +97,22 @@ def read_review(sheet: Sheet) -> Iterator[Reviewed]:
         term = Term(cells[CANDIDATE_HEADING], cells[_LABEL], cells[_PREFERRED], cells[_CODE], action)
         if decision and (fault := fault_in(term) if term.term else "it has a decision but no term"):
             raise InputError(f"{sheet.place}, row {number}: {fault}.")
-        yield Reviewed(term, decision, cells)
+        yield Reviewed(term, decision, cells, number)
+
+
+def check_agreement(rows: Sequence[Reviewed], place: str) -> None:
+    """Within a sheet, which may have been sorted, no row is the later word."""
+    decided = [row for row in rows if row.decision]
+    seen: dict[tuple[str, str], tuple[str, int]] = {}
+    for key, row in zip(as_keys(tidied(row.term.term for row in decided)), decided, strict=True):
+        for name in (_DECISION,) if row.decision == Decision.REJECT else (_DECISION, _LABEL, _PREFERRED, _CODE):
+            if value := str(row.decision) if name == _DECISION else row.cells[name]:
+                first, number = seen.setdefault((key, name), (value, row.number))
+                if first != value:
+                    raise InputError(
+                        f"{place}, rows {number} and {row.number}: they have one term and differ in {name}. "
+                        "Make them agree, or delete one."
+                    )
 
 
 def work_in(path: Path) -> list[Reviewed]:
@@ -95,13 +127,15 @@ def work_in(path: Path) -> list[Reviewed]:
     rows = list(read_review(found[0]))
     if any(len(row.cells) > len(HEADER) for row in rows):
         raise problem
-    return [row for row in rows if any(row.cells[name] for name in (_DECISION, _PREFERRED, _CODE, _REMARK))]
+    return [row for row in rows if row.is_worked_on]
 
 
 def write_review(candidates: Sequence[Candidate], earlier: Iterable[Reviewed], path: Path) -> None:
     """New candidates, best first, and below them the rows that were worked on before."""
-    rows: list[Sequence[Any]] = [(row.term, None, row.label, row.occurrences, row.example) for row in candidates]
-    rows = [(*row, *[None] * (len(HEADER) - len(row))) for row in rows]
+    rows: list[Sequence[Any]] = [
+        (row.term, None, row.label, row.occurrences, row.example, None, None, None, row.term, row.label)
+        for row in candidates
+    ]
     for old in earlier:
         count = old.cells[_COUNT]
         rows.append([int(count) if name == _COUNT and count.isdecimal() else old.cells[name] for name in HEADER])

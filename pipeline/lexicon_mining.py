@@ -17,14 +17,15 @@ from ..lexicon.terms import Lexicon, is_term
 
 
 def _settled(given: Lexicon | Paths) -> tuple[Lexicon, list[str]]:
-    """The known terms, and the rejected ones."""
+    """The known terms, and those that were rejected or corrected."""
     if isinstance(given, Lexicon):
         return given, []
     sources = read_sources(as_paths(given), {})
     rows = [row for source in sources for _, row in source.claims]
     spelt = zip(rows, tidied(row.term for row in rows), strict=True)
     known = Lexicon(row._replace(term=term) for row, term in spelt if is_term(term))
-    return known, [row.term for source in sources for _, row in source.rejected]
+    rejected = [row.term for source in sources for _, row in source.rejected]
+    return known, rejected + [row.term for source in sources for row in source.corrected]
 
 
 def mine_terms(

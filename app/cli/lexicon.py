@@ -13,6 +13,7 @@ from .console import progress, say
 from .options import IdColumn, Model, TextColumns
 
 if TYPE_CHECKING:
+    from ...lexicon.terms import Term
     from ...pipeline.lexicon_diff import Difference
 
 lexicon = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Crawl, build, mine and compare term lists.")
@@ -44,7 +45,7 @@ def crawl(
     category: Annotated[
         list[str] | None, typer.Option(metavar="NAME=LABEL", help="A MediaWiki category to walk. Repeatable.")
     ] = None,
-    depth: Annotated[int | None, typer.Option(min=0, help="Levels of subcategories, or links to follow.")] = None,
+    depth: Annotated[int | None, typer.Option(min=0, help="Levels of subcategories, or links in a row.")] = None,
     titles: Annotated[Path | None, typer.Option(help="Look up the terms of this lexicon on an HTML site.")] = None,
     saved: Annotated[Path | None, typer.Option(help="Read this folder of saved pages; fetch nothing.")] = None,
     label: Annotated[str, typer.Option(help="The label of saved pages that have none.")] = "",
@@ -115,7 +116,7 @@ def build(
     built.save(output)
     for source in built.sources:
         details = [source.kind, f"rows {len(source.claims) + len(source.rejected):,}"]
-        details += [f"labelled {source.label}"] * bool(source.label)
+        details += [f"labelled {how} {count:,}" for how, count in source.labelled.most_common()]
         details += [f"undecided and left out {source.undecided:,}"] * bool(source.undecided)
         say(f"{source.path}: {'; '.join(details)}.")
     say(f"Repeats merged: {built.repeats:,}. Simplified or tidied: {built.respelt:,}.")
@@ -153,7 +154,7 @@ def mine(
     if model and no_model:
         raise InputError("Give --model or --no-model, not both.")
     protect(output, [*inputs, *filter(None, [model])])
-    worked_on = [row.term.term for row in review.work_in(output)]
+    worked_on = [term for row in review.work_in(output) for term in (row.term.term, row.proposed.term)]
     with progress("Mining", "characters", live=sys.stderr.isatty()) as update:
         candidates = mine_terms(
             stream(inputs, Columns(tuple(text_column or ()), id_column), entities=False),
@@ -203,13 +204,23 @@ def diff(
         _print_difference(found)
 
 
+def _described(row: "Term") -> str:
+    mark = {"force": "[forced]", "block": "[blocked]"}.get(row.action, "")
+    return "  ".join(filter(None, (row.term, row.label, mark)))
+
+
+def _edits(old: "Term", new: "Term") -> str:
+    cells = zip(("", "preferred ", "code ", "action "), old[1:5], new[1:5], strict=True)
+    return "; ".join(f"{name}{was or 'none'} -> {now or 'none'}" for name, was, now in cells if was != now)
+
+
 def _print_difference(found: "Difference") -> None:
     changes = found.changes
     sections = {
-        "Added": [f"+ {row.term}  {row.label}" for row in changes.added],
-        "Removed": [f"- {row.term}  {row.label}" for row in changes.removed],
-        "Relabelled": [f"~ {b.term}  {a.label or 'none'} -> {b.label or 'none'}" for a, b in changes.relabelled],
-        "Other preferred form, code or action": [f"~ {row.term}" for _, row in changes.edited],
+        "Added": [f"+ {_described(row)}" for row in changes.added],
+        "Removed": [f"- {_described(row)}" for row in changes.removed],
+        "Relabelled": [f"~ {new.term}  {_edits(old, new)}" for old, new in changes.relabelled],
+        "Other preferred form, code or action": [f"~ {new.term}  {_edits(old, new)}" for old, new in changes.edited],
     }
     for title, lines in sections.items():
         print(f"{title}: {len(lines):,}", *(f"  {line.rstrip()}" for line in lines[:_SHOWN]), sep="\n")

@@ -7,7 +7,8 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,8 @@ class Sheet:
     shown_digits: Callable[[int, int], int] = lambda row, column: 0
     """How many digits a cell's number format pads it to."""
     is_delimited: bool = False
+    padded: Callable[[int, int], str] = lambda row, column: ""
+    """A number with the zeros that its format adds, as in 01.2400. Empty for any other cell."""
 
 
 def cell_text(value: Any) -> str:
@@ -112,8 +115,33 @@ def workbook(path: Path) -> Iterator[Sheet]:
             for row in grid[top + 1 : bottom + 1]:  # A cell merged down, such as an id, belongs to each of its rows.
                 row[column : column + 1] = grid[top][column : column + 1]
         cells = ([cell_text(value) for value in row] for row in grid)
-        digits = _digits_in(path, sheet.name) if zipped and merges else Sheet.shown_digits
-        yield Sheet(f"{path}, sheet {name}" if name else str(path), _filled(enumerate(cells, 1)), name, digits)
+        found = Sheet(f"{path}, sheet {name}" if name else str(path), _filled(enumerate(cells, 1)), name)
+        if zipped and merges:
+            found = replace(found, shown_digits=_digits_in(path, sheet.name), padded=_padded_in(path, sheet.name, grid))
+        yield found
+
+
+def _padded_in(path: Path, sheet: str, grid: list[list[Any]]) -> Callable[[int, int], str]:
+    """Formats differ from cell to cell, so a column's are all read, once, when a number in it is first asked for."""
+
+    @cache
+    def formats(column: int) -> list[str]:
+        import openpyxl
+
+        with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+            rows = openpyxl.load_workbook(stream, read_only=True)[sheet].iter_rows(1, len(grid), column + 1, column + 1)
+            return [cell.number_format or "" for (cell,) in rows]
+
+    def padded(row: int, column: int) -> str:
+        value = grid[row - 1][column]
+        if type(value) not in (int, float) or row > len(formats(column)):
+            return ""
+        if not (zeros := re.match(r"(0+)(?:\.(0+))?(?:_.|\\? )*(?:;|$)", formats(column)[row - 1])):
+            return ""
+        whole, _, fraction = cell_text(value).partition(".")
+        return f"{whole.zfill(len(zeros[1]))}.{fraction.ljust(len(zeros[2] or ''), '0')}".removesuffix(".")
+
+    return padded
 
 
 def _digits_in(path: Path, sheet: str) -> Callable[[int, int], int]:

@@ -78,6 +78,26 @@ def test_bad_profiles(site, profile, old, new, message):
         load_profile(profile(site, (old, new)))
 
 
+def test_captions_are_not_part_of_values(site, run):
+    site.items("高血压")
+    site.routes["/item/高血压"] = (
+        "<h1>疾病名称：高血压</h1><i>别 名：高血压病,Ⅷ:C</i><i>【俗称】暂无</i>"
+        "<b>ICD-10：I10</b><div class=body>文</div>"
+    )
+    rows = run(site, ("term =", 'aliases = "i"\ncode = "b"\nterm ='))
+    assert [(row.term, row.code) for row in rows] == [("Ⅷ:C", "I10"), ("高血压", "I10"), ("高血压病", "I10")]
+
+
+def test_links_cut_by_depth_are_counted(site, run):
+    site.routes["/list"] = '<li><a href="/item/肺炎">1</a><a href="/list2">next</a>'
+    site.routes["/list2"] = '<li><a href="/item/胃癌">2</a><a href="/list">back</a>'
+    with pytest.raises(CrawlError, match="Raise --depth"):
+        run(site, ("delay = 0", "delay = 0\ndepth = 0"))
+    with pytest.warns(BingliWarning, match="limit on depth: 1\\."):
+        assert len(run(site, ("delay = 0", "delay = 0\ndepth = 1"))) == 1
+    assert len(run(site, ("delay = 0", "delay = 0\ndepth = 2"))) == 2
+
+
 def test_a_profile_saved_by_notepad(site, profile):
     path = profile(site)
     clean = load_profile(path)
@@ -152,7 +172,7 @@ def test_saved_pages(tmp_path, output):
     (folder / "肺炎.html").write_text(BAIKE.replace("痛风", "肺炎").replace("别", "英文"), "utf-8")
     (folder / "blocked.html").write_text("<html><h1>安全验证</h1>", "utf-8")
     (folder / "picture.png").write_bytes(b"\x89PNG\0\0")
-    with pytest.warns(BingliWarning, match="1 block pages, 1 not HTML"):
+    with pytest.warns(BingliWarning, match=r"1 block pages \(blocked.html\), 1 not HTML \(picture.png\)"):
         read_saved(load_profile("baike"), folder, output, label="疾病")
     assert [(page.url, page.terms[0], page.text) for page in read_crawl(output)] == [
         ("https://example.org/item/1", Term("痛风", "疾病"), "关节炎。"),

@@ -64,6 +64,7 @@ def test_standard_mainland_spellings_are_not_folded():
     assert simplified("磺胺甲噁唑 黑矇 癥瘕 噁心 癥狀 乾咳") == "磺胺甲噁唑 黑矇 癥瘕 恶心 症状 干咳"
 
 
+@pytest.mark.filterwarnings("ignore:.*no other input has these labels")
 def test_each_rank_beats_those_below_it():
     sources = [
         crawl("a.jsonl", Term("贫血", "爬取")),
@@ -137,6 +138,7 @@ def test_annotated_corpora(name, to):
     assert labels(corpus(name, "肺炎", "疾病", to=to)) == {"肺炎": "疾病"}
 
 
+@pytest.mark.filterwarnings("ignore:.*no other input has these labels")
 def test_decisions_survive_with_or_without_their_sheet():
     found = crawl("a.jsonl", Term("肺炎", "症状"), Term("广告词", "疾病"), Term("头痛", "症状"))
     sheet = file("审核.csv", "候选词;决定;类别\n肺炎;是;疾病\n廣告詞;×;\n头痛;屏蔽;\n未看;;疾病\n医院;收录;机构")
@@ -159,6 +161,14 @@ def test_decisions_survive_with_or_without_their_sheet():
         ("a.csv", "候选词,决定\n肺炎,强制", "row 2: .*no label"),
         ("a.csv", "候选词,类别\n肺炎,疾病", "has the columns"),
         ("a.csv", "候选词,决定\n肺炎,", "No term is left"),
+        ("a.csv", "候选词,决定\n肺结核,收录\n肺結核,不收", "rows 2 and 3: .*决定"),
+        ("a.csv", "候选词,决定,类别\n肺炎,是,疾病\n肺炎,收录,\n肺炎,收录,症状", "rows 2 and 4: .*类别"),
+        ("a.csv", "货品,规格\n头孢曲松,大", "药品名称"),
+        ("a.csv", "头孢曲松,1g", "药品名称"),
+        ("a.csv", "耗材名称\n纱布", "药品名称"),
+        ("a.csv", "分类号,中文\nJ18.9,肺炎\nR51,头痛", "药品名称"),
+        ("a.txt", "头痛\t症状\n肺炎 疾病和诊断", "row 2: .*needs a tab"),
+        ("a.txt", "头痛,症状", "row 1: .*needs a tab"),
         ("a.txt", "", "no terms"),
         ("a.jsonl", '{"text": "否认高血压"}', "lexicon mine"),
         ("a.jsonl", '{"id": "a", "date": "", "terms": [], "text": ""}\n{"id": "b", "da', "line 2: .*cut short"),
@@ -182,6 +192,69 @@ def test_the_public_lexicons_build(data):
     built = build_lexicon(paths, rename={"疾病": "疾病和诊断"})
     assert sum(len(source.claims) for source in built.sources) == 213_908
     assert 140_000 < len(built.lexicon) < 150_000 and "21" not in built.lexicon.by_key
+
+
+@pytest.mark.parametrize("voice", ["table", "corpus", "review", "rule"])
+def test_a_current_table_beats_the_built_lexicon(voice):
+    others = {
+        "table": [],
+        "corpus": [corpus("c.jsonl", "低钾", "症状")],
+        "review": [file("r.csv", "候选词,决定,类别\n低钾,收录,症状")],
+        "rule": [file("f.csv", "term,label,action\n低钾,症状,force")],
+    }[voice]
+    doctor = file("d.csv", "候选词,决定,类别,编码\n头痛,收录,症状,R51")
+    table = file("a.csv", "术语,类别,编码\n低钾,疾病和诊断,E87.600\n头痛,疾病和诊断,G44")
+    build_lexicon([table, doctor, *others]).save("q1.tsv")
+    file(table, "术语,类别,编码\n低钾,症状,E87.7\n头痛,疾病和诊断,G44.2")
+    build_lexicon(["q1.tsv", table]).save("q2.tsv")
+    build_lexicon([table, "q2.tsv"]).save("q3.tsv")
+    build_lexicon([table, doctor, *others]).save("fresh.tsv")
+    assert [row[:4] for row in bingli.read_lexicon("q2.tsv")] == [
+        ("低钾", "症状", "", "E87.7"),
+        ("头痛", "症状", "", "R51"),
+    ]
+    assert Path("q2.tsv").read_bytes() == Path("q3.tsv").read_bytes() == Path("fresh.tsv").read_bytes()
+
+
+def test_a_rule_can_be_taken_back_in_its_file():
+    build_lexicon(file("a.csv", "term,label,action\n头痛,,block")).save("q1.tsv")
+    assert [row.action for row in build_lexicon(["q1.tsv", file("b.txt", "头痛\t症状")]).lexicon] == ["block"]
+    assert [row.action for row in build_lexicon(["q1.tsv", file("a.csv", "term\n头痛")]).lexicon] == [""]
+
+
+@pytest.mark.parametrize("name", ["ICD-10.csv", "库.csv"])
+def test_chapters_under_a_heading(name):
+    file(name, "主要编码,附加编码,疾病名称\nR50.900,,发热\nZ51.100,,化疗\nJ18.900,,肺炎\n,B95.0,链球菌感染")
+    assert labels(name) == {"发热": "症状", "化疗": "", "肺炎": "疾病和诊断", "链球菌感染": "疾病和诊断"}
+    assert labels(file("b.csv", "编码,疾病名称\nZ0012,肺炎")) == {"肺炎": "疾病和诊断"}
+
+
+def test_a_given_label_beats_an_implied_one_and_both_are_reported(cli):
+    paths = file("a.csv", "药品名称,来源\n布洛芬,药房"), file("b.csv", "药品名称\n甘草"), file("c.txt", "头痛\t症状")
+    said = cli("lexicon", "build", *paths, "--label", "a.csv=西药", "--label", "c.txt=病", "-o", "o.tsv").stderr
+    assert labels("o.tsv") == {"布洛芬": "西药", "甘草": "药物", "头痛": "症状"}
+    assert "西药 by --label 1" in said and "药物 by heading 1" in said and "c.txt: --label changed nothing" in said
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("候选词,决定,类别,原类别\n头痛,收录,症壮,症状\n纱布,收录,耗材,耗材", "these labels: 症壮\\."),
+        ("纱布 耗材\n棉签 耗材\n针头 耗材\n导管 耗材", "put a tab there"),
+        ("头痛\n发热\n咳嗽\n腹泻\n名称\n肺炎", "row 5 is taken for the header"),
+    ],
+)
+def test_doubtful_inputs(content, message):
+    with pytest.warns(BingliWarning, match=message):
+        build_lexicon(file("a.txt", content))
+
+
+def test_diff_shows_actions(cli):
+    old = file("old.csv", "term,label,action\n胃癌,疾病,\n贫血,疾病,")
+    new = file("new.csv", "term,label,action\n胃癌,疾病,force\n贫血,,block\n头痛,症状,block\n肺炎,疾病,force")
+    shown = cli("lexicon", "diff", old, new).stdout.decode()
+    assert "+ 头痛  症状  [blocked]" in shown and "+ 肺炎  疾病  [forced]" in shown
+    assert "~ 胃癌  action none -> force" in shown and "~ 贫血  疾病 -> none; action none -> block" in shown
 
 
 def test_diff(cli):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bingli
-from bingli import InputError, Term
+from bingli import BingliWarning, InputError, Term
 from bingli.lexicon.scel import read_scel
 
 GROUPS = [["肺炎", "肥雁"], ["错𬌗"], ["阿司匹林"]]
@@ -82,6 +82,7 @@ def test_the_real_scel(data, tmp_path):
         ("a.txt", "肺炎 \t 30\n头痛\t5\n", ["肺炎", "头痛"]),
         ("a.txt", "vitamin c\n维生素 B12\n", ["vitamin c", "维生素 B12"]),
         ("a.csv", "J18.9,肺炎\nA01.0+G01*,伤寒\n", [("肺炎", "", "", "J18.9"), ("伤寒", "", "", "A01.0+G01*")]),
+        ("a.csv", "品名,规格\n头孢曲松,1g\n", ["头孢曲松"]),
         ("a.tsv", "阑尾切除术\t47.0901\n", [("阑尾切除术", "", "", "47.0901")]),
         ("a.csv", "诊断库\n主要编码,附加编码,疾病名称\nJ18.9,,肺炎\n", [("肺炎", "疾病和诊断", "", "J18.9")]),
         (
@@ -95,6 +96,37 @@ def test_the_real_scel(data, tmp_path):
 def test_lists_and_tables(tmp_path, name, content, expected, encoding):
     (tmp_path / name).write_bytes(content.replace("\n", "\r\n").encode(encoding))
     assert list(bingli.read_lexicon(tmp_path / name)) == [Term(e) if type(e) is str else Term(*e) for e in expected]
+
+
+@pytest.mark.parametrize("header", [["手术名称", "编码"], ["候选词", "编码", "决定"], []])
+def test_each_decimal_code_is_read_as_shown(tmp_path, header):
+    cases = [(1.24, "00.0000", "01.2400"), (47, "00.00", "47.00"), (0.01, "00.0000_ ", "00.0100")]
+    cases += [(47.0901, "0.00", "47.0901"), ("1.5", "00.0000", "1.5"), (3.1, "General", "3.1")]
+    book = openpyxl.Workbook()
+    book.active.append(header)
+    for number, (value, pattern, _) in enumerate(cases, 2):
+        book.active.append([f"第{number}术", value, "收录"][: len(header) or 2])
+        book.active.cell(number, 2).number_format = pattern
+    book.save(tmp_path / "a.xlsx")
+    assert [row.code for row in bingli.build_lexicon(tmp_path / "a.xlsx").lexicon] == [case[2] for case in cases]
+
+
+@pytest.mark.parametrize(
+    ("rows", "name"),
+    [
+        ([["药品名称"], ["布洛芬"]], "Sheet2"),
+        ([["候选词", "决定"], ["布洛芬", "收录"]], "其他"),
+        ([["布洛芬"]], "填表说明"),
+    ],
+)
+def test_a_sheet_of_remarks_is_skipped_and_named(tmp_path, rows, name):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.create_sheet(name, 0).append(["药剂科整理"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.warns(BingliWarning, match=f"skipped as remarks: {name}"):
+        assert [row.term for row in bingli.build_lexicon(tmp_path / "a.xlsx").lexicon] == ["布洛芬"]
 
 
 def test_a_code_keeps_the_zeros_that_excel_shows(tmp_path):

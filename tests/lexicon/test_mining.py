@@ -99,13 +99,42 @@ def test_mining_again_keeps_the_doctors_work(texts, cli, tmp_path):
     book.save(tmp_path / "a.xlsx")
     assert mine("a.xlsx", "-n", "1")[1] == [first[2], (first[0][0], "不收", "药物"), (first[1][0], "收录", "靶向药")]
 
-    bingli.build_lexicon(tmp_path / "a.xlsx").save(tmp_path / "built.tsv")
+    with pytest.warns(bingli.BingliWarning, match="靶向药"):
+        bingli.build_lexicon(tmp_path / "a.xlsx").save(tmp_path / "built.tsv")
     assert mine("b.xlsx", "-n", "1", "--lexicon", "built.tsv")[1] == [first[2]]
 
     book.active["K1"], book.active["K2"] = "审核人", "某"
     book.save(tmp_path / "a.xlsx")
     done, rows = mine("a.xlsx")
     assert done.returncode == 1 and "Choose a new name" in done.stderr and len(rows) == 3
+
+
+def test_corrections_are_kept_and_not_proposed_again(texts, cli, tmp_path):
+    def mine(*more):
+        assert cli("lexicon", "mine", "notes.txt", "--no-model", "-n", "3", "-o", "a.xlsx", *more).returncode == 0
+        cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active.values
+        return [tuple(cell or None for cell in row[:3]) for row in cells][1:]
+
+    (tmp_path / "notes.txt").write_text("\n".join(texts), "utf-8")
+    first = [row[0] for row in mine()]
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    book.active["A2"], book.active["B2"], book.active["A3"], book.active["C4"] = "改正甲", "收录", "改正乙", "症状"
+    book.active.append(["新加的"])
+    book.save(tmp_path / "a.xlsx")
+    rows = mine()
+    assert rows[-4:] == [
+        ("改正甲", "收录", "药物"),
+        ("改正乙", None, "药物"),
+        (first[2], None, "症状"),
+        ("新加的", None, None),
+    ]
+    assert not set(first) & {row[0] for row in rows[:-4]}
+
+    bingli.build_lexicon(tmp_path / "a.xlsx").save(tmp_path / "q1.tsv")
+    bingli.build_lexicon(tmp_path / "q1.tsv").save(tmp_path / "q2.tsv")
+    assert [row.term for row in bingli.read_lexicon(tmp_path / "q2.tsv")] == ["改正甲"]
+    for known in ("a.xlsx", "q2.tsv"):
+        assert {row.term for row in mine_terms(texts, lexicon=tmp_path / known)} & set(first) == set(first[1:])
 
 
 def test_mining_beats_word_frequency_on_ccks2019(data):
