@@ -143,7 +143,8 @@ def mine(
     np.minimum.at(first, which, np.arange(len(which)))
     candidates: list[Candidate] = []
     by_count: defaultdict[int, list[str]] = defaultdict(list)
-    for score, index, label in sorted(ranked):
+    ranked.sort(key=lambda row: (row[0], -len(keys[row[1]])))  # Of equals, a whole comes before its part.
+    for score, index, label in ranked:
         if len(candidates) == top or score > -1e-9:
             break
         start, end, home = int(starts[first[index]]), int(ends[first[index]]), int(np.take(homes, first[index]))
