@@ -105,23 +105,20 @@ def questions(folder: Path, terms: Lexicon) -> Iterator[Document]:
         yield note.with_entities(entities)
 
 
-def _is_normal(note: Document, entity: Entity) -> bool:
-    """cEHRNER marks some words as symptoms that name nothing wrong."""
-    return (
-        entity.label == SYMPTOM
-        and note.text.startswith(("肠鸣音", "空腹", "子宫前位"), entity.start)
-        and len(entity.text) < 5
-    )
+def _is_no_finding(note: Document, entity: Entity) -> bool:
+    """The aim of a treatment, as in 抗感染, and some words that cEHRNER marks though they name nothing wrong."""
+    normal = note.text.startswith(("肠鸣音", "空腹", "子宫前位"), entity.start) and len(entity.text) < 5
+    return entity.label in (SYMPTOM, DISEASE) and (normal or note.text.endswith("抗", 0, entity.start))
 
 
 def completed(notes: Iterable[Document], teacher: Tagger, terms: Lexicon, labels: set[str]) -> Iterator[Document]:
     """Add the listed terms of those labels that the notes leave out, where the teacher finds them too.
 
     Symptoms are taken from the teacher whether listed or not, and replace the notes' own, so that all have the
-    same boundaries. The aim of a treatment, as in 抗感染, is not a finding.
+    same boundaries.
     """
     for note in notes:
-        found = [e for e in teacher.tag(note, confidence=True).entities if not note.text.endswith("抗", 0, e.start)]
+        found = teacher.tag(note, confidence=True).entities
         listed = [e for e in found if e.label in labels and fold(e.text) in terms.by_key]
         likely = [e for e in found if e.label == SYMPTOM and (e.confidence or 0) >= 0.7]
         symptoms = [e for e in note.entities if e.label == SYMPTOM]
@@ -129,7 +126,7 @@ def completed(notes: Iterable[Document], teacher: Tagger, terms: Lexicon, labels
         inside = [e for e in found if e.label == ANATOMY and any(s.start <= e.start < e.end <= s.end for s in symptoms)]
         sites = [e.end for e in firm if e.label == ANATOMY and note.text[e.end : e.end + 1] in ("痛", "胀")]
         aches = [Entity(end, end + 1, SYMPTOM, note.text[end]) for end in sites]
-        ranked = [e for e in (*firm, *listed, *likely, *aches, *inside, *note.entities) if not _is_normal(note, e)]
+        ranked = [e for e in (*firm, *listed, *likely, *aches, *inside, *note.entities) if not _is_no_finding(note, e)]
         yield note.with_entities(without_overlaps((e._replace(confidence=None) for e in ranked), len(note.text)))
 
 
