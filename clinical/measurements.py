@@ -37,7 +37,7 @@ _NAMING = frozenset([Kind.TEST, Kind.DRUG])
 _LOOK_BACK = 40
 _COUNTS = re.compile(r" ?(?:[年月日天周岁个枚级期型程号例+]|小时|分钟|余|多|疗程)|[-/.:]\d")
 """After a number with no unit, these show that it is a date, a count or a grade."""
-_PLAINLY_NOT = r"(?:19|20)\d\d[-./]\d\d?(?:[-./]\d\d?)?(?![\d.])|\d++(?=余?[年月日天周岁个枚级期型程号例](?!/))"
+_PLAINLY_NOT = r"(?:19|20)\d\d[-./]\d\d?(?:[-./]\d\d?)?(?![\d.])|(?<!\d)\d++(?=余?[年月日天周岁个枚级期型程号例](?!/))"
 _PLAINLY_NOT += r"|(?<=[,。;、\n\-])\d\d?(?=[,、:]|\.\D)"
 _DOUBTFUL = re.compile(r"[次度、./:\-a-z]|\)(?![,。;])")
 """After a whole number, these too, or that it numbers a list."""

@@ -1,6 +1,6 @@
 """The CRF tagger, and its model file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,13 @@ class CrfTagger(BaseTagger):
     @property
     def weights(self) -> Weights:
         return Weights(self._states[:, self.decoder.lattice.places], self.decoder.transitions, self._step)
+
+    def keeping(self, wanted: Collection[str]) -> "CrfTagger":
+        """The same model without its other labels."""
+        kept = [index for index, label in enumerate(self.labels) if label in wanted]
+        columns, old = [0, *(1 + 4 * index + role for index in kept for role in range(4))], self.weights
+        weights = Weights(old.states[:, columns], old.transitions[np.ix_(columns, columns)], old.step)
+        return CrfTagger([self.labels[index] for index in kept], self.encoder, weights, self.provenance)
 
     def scores(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The emission scores and the lines that a `Decoder` takes."""

@@ -90,7 +90,7 @@ class Overridden(BaseTagger):
         if isinstance(base, Overridden):  # The newer word on a term replaces the older.
             lexicon = Lexicon([*base.lexicon, *lexicon])
             base = base.base
-        self.base, self.lexicon = base, lexicon
+        self.base, self.lexicon, self.kind = base, lexicon, base.kind
         self._finder = _Finder(Lexicon(row for row in lexicon if row.action in (Action.FORCE, Action.BLOCK)))
         super().__init__(dict.fromkeys([*base.labels, *self._finder.labels]), base.provenance)
 

@@ -87,6 +87,7 @@ def simulate(
     for message in first:
         warn(message)
     simulation_report.write(points, output)
+    say("Mean strict F1, by the share of the characters that is labelled:")
     for row in simulation_report.table(points):
         print("".join(cell.rjust(18) for cell in row))
     say(f"Wrote {output}.")

@@ -1,5 +1,6 @@
 """The routes of a workspace. They serve the web page, and may change with it."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,7 @@ from . import schema
 from .service import FILE_BODY, Uploaded, download, scratch_folder, without_folder
 
 CONTEXT = 80
+_NEVER_ANNOTATED = ("xlsx", "xls", "csv", "docx")
 _NAMES = {"train": "标注.jsonl", "held-out": "留出.jsonl", "model": "本院.bingli", "lexicon": "词表.tsv"}
 SampleId = Annotated[int, Path(ge=0, lt=schema.MAX_NUMBER)]
 
@@ -49,6 +51,10 @@ def routes(loop: Loop) -> APIRouter:
             notes = upload.notes(entities=annotated)
         if annotated and not any(note.entities for note in notes):
             raise InputError("文件里没有标注。如果是未标注的病历，请不要勾选“已标注”。")
+        if not annotated:
+            with collecting(), suppress(InputError):
+                if upload.kind.lower() not in _NEVER_ANNOTATED and any(n.entities for n in upload.notes(entities=True)):
+                    said.append("文件里的标注没有导入。如果需要，请勾选“文件已标注”再导入一次。")
         added, passed = store.add_notes(notes, unit, annotated)
         loop.request("train" if annotated else "rank")
         return {"added": added, "passed": passed, "warnings": list(map(without_folder, said))}

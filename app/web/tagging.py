@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from ...clinical.table import Table
 from ...corpus.document import Document
-from ...corpus.errors import collecting
+from ...corpus.errors import InputError, collecting
 from ...corpus.extracted import Kind, verdict
 from ...corpus.formats import records
 from ...corpus.writing import Format
@@ -20,6 +20,7 @@ from .service import FILE_BODY, Service, Uploaded, download, json_response, scra
 
 INLINE_CHARACTERS = 5_000
 """A CRF is done with this much sooner than a thread could take it over."""
+_FILE_OPTIONS = ("kind", "to", "findings", "group_by", "text_column", "id_column")
 PREVIEW_NOTES, PREVIEW_CHARACTERS = 50, 50_000
 
 
@@ -53,13 +54,16 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/file", openapi_extra=FILE_BODY, response_class=Response)
     def file(
+        request: Request,
         upload: Uploaded,
         to: Literal["preview", "xlsx", "csv", "jsonl"] = "xlsx",
-        findings: Annotated[str, Query(max_length=5000)] = "",
+        findings: Annotated[list[str], Query(max_length=500)] = [],  # noqa: B006 (FastAPI copies it)
         group_by: Annotated[str, Query(max_length=200)] = "",
     ) -> Response:
         """`bingli extract` on the file that is the request's body. `preview` is for the web page."""
-        layout = layout_of([findings] if findings.strip() else [], group_by or None, 40, "first")
+        if not set(request.query_params) <= set(_FILE_OPTIONS):
+            raise InputError(f"The options are: {', '.join(_FILE_OPTIONS)}.")
+        layout = layout_of(filter(str.strip, findings), group_by or None, 40, "first")
         with collecting() as said, scratch_folder() as folder:
             notes = upload.notes(entities=False)
             if to != "preview":

@@ -2,19 +2,21 @@
 
 import threading
 import time
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from ...corpus.errors import BingliError, InputError, collecting
 from ...corpus.scoring import evaluate
 from ...corpus.tagger import BaseTagger
+from ...crf.tagger import CrfTagger
 from ...lexicon.tagger import Overridden
 from ...lexicon.terms import Lexicon
 from .. import models
 from ..architectures import Architecture
 from ..selection import ranked
 from ..strategies import Strategy
-from .store import Round, Sample, Span, State, Store
+from .store import Missing, Round, Sample, Span, State, Store
 
 RETRAIN_EVERY = 25
 """Saved samples."""
@@ -73,7 +75,7 @@ class Loop:
             taken = {number for number, _ in self._leases.values()}
             counts = self.store.counts()
             held_out, others = (self.store.open_ids(side, len(taken) + 1) for side in (True, False))
-            behind = (HELD_OUT_EVERY - 1) * counts["held_out_done"] < counts["done"]
+            behind = (HELD_OUT_EVERY - 1) * (counts["held_out_done"] + 1) <= counts["done"]
             for number in (
                 *(own[:1] if own else ()),
                 *(held_out if behind else ()),
@@ -83,10 +85,11 @@ class Loop:
             ):
                 if number in taken:
                     continue
-                sample = self.store.sample(number)
-                if sample.state == State.OPEN:
-                    self._leases[person] = (number, now + LEASE_SECONDS)
-                    return sample
+                with suppress(Missing):  # An import of annotations may have replaced it.
+                    sample = self.store.sample(number)
+                    if sample.state == State.OPEN:
+                        self._leases[person] = (number, now + LEASE_SECONDS)
+                        return sample
                 if number in self._queue:
                     self._queue.remove(number)
             return None
@@ -137,9 +140,12 @@ class Loop:
         if not used:
             raise InputError("还没有可供训练的实体。请先标注几条。")
         start, given = self._plain_start()
-        # Going on from the first model is far better at first, but only if it finds nothing that is not wanted here.
-        suits = start.kind == self._arch == Architecture.CRF and set(start.labels) <= set(self.store.labels())
-        init = start if suits and used & set(start.labels) else None
+        labels = self.store.labels()
+        init = None  # Going on from the first model is far better while the labels are few.
+        if isinstance(start, CrfTagger) and self._arch == Architecture.CRF and set(labels) & set(start.labels):
+            init = start.keeping(labels)
+            if not used & set(init.labels):
+                raise InputError("已标注的句子还没有用到原有的类别。请多标几条，或删除用不到的类别。")
         model = models.train(notes, lexicon=Lexicon([*given, *self.store.lexicon()]), arch=self._arch, init=init)
         self._model = model.base if isinstance(model, Overridden) else model
         self.apply_terms()

@@ -33,15 +33,21 @@ CREATE TABLE notes (
     held_out INTEGER NOT NULL, text BLOB NOT NULL
 );
 CREATE TABLE samples (
-    id INTEGER PRIMARY KEY, note INTEGER NOT NULL REFERENCES notes, start INTEGER NOT NULL, stop INTEGER NOT NULL,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL REFERENCES notes,
+    start INTEGER NOT NULL, stop INTEGER NOT NULL,
     held_out INTEGER NOT NULL, state TEXT NOT NULL, version INTEGER NOT NULL DEFAULT 0, entities TEXT
 );
+CREATE INDEX samples_by_note ON samples (note);
 CREATE INDEX samples_by_state ON samples (state, held_out);
 CREATE TABLE revisions (
     sample INTEGER NOT NULL REFERENCES samples, version INTEGER NOT NULL, state TEXT NOT NULL, entities TEXT,
     saved TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, PRIMARY KEY (sample, version)
 );
 CREATE TABLE rounds (id INTEGER PRIMARY KEY, characters INTEGER NOT NULL, held_out INTEGER NOT NULL, f1 REAL);
+"""
+_UNTOUCHED = """
+SELECT id, held_out, NOT EXISTS (SELECT 1 FROM samples WHERE note = notes.id AND (version OR state != 'open'))
+FROM notes WHERE digest = ?
 """
 
 Span = tuple[int, int, str]
@@ -156,27 +162,31 @@ class Store:
                 text, spans = note.text.encode(), spans_of(note, unit)
                 held_out = zlib.crc32(text) % 10 == 0 and (annotated or owed + len(note.text) <= HELD_OUT_CHARACTERS)
                 name = " · ".join(filter(None, (note.id, note.column)))
-                row = (name, hashlib.sha256(text).digest(), held_out, text)
-                if (
-                    not spans
-                    or not (new := db.execute("INSERT OR IGNORE INTO notes VALUES (NULL, ?, ?, ?, ?)", row)).rowcount
-                ):
+                digest = hashlib.sha256(text).digest()
+                known = db.execute(_UNTOUCHED, (digest,)).fetchone()
+                if not spans or (known and not (annotated and known[2])):
                     passed += 1
                     continue
+                if known:  # Annotations for a note that nobody has started on take the place of its open samples.
+                    number, held_out, _ = known
+                    db.execute("DELETE FROM samples WHERE note = ?", (number,))
+                else:
+                    row = (name, digest, held_out, text)
+                    number = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
                 added, owed = added + 1, owed + held_out * len(note.text)
                 _add_labels(db, [entity.label for entity in note.entities])
                 db.executemany(
                     "INSERT INTO samples (note, start, stop, held_out, state, entities) VALUES (?, ?, ?, ?, ?, ?)",
                     [
                         (
-                            new.lastrowid,
+                            number,
                             *span,
                             held_out,
                             State.DONE,
                             _dumps(e[:3] for e in excerpt(note, *span).entities),
                         )
                         if annotated
-                        else (new.lastrowid, *span, held_out, State.OPEN, None)
+                        else (number, *span, held_out, State.OPEN, None)
                         for span in spans
                     ],
                 )

@@ -58,6 +58,7 @@ def test_a_very_long_note(tagger):
 
 def test_documents_keep_their_names_and_streams_stay_lazy(tagger):
     assert isinstance(tagger, bingli.Tagger)
+    assert tagger.kind == tagger.to_container().manifest["kind"]
     [result] = islice(tagger.tag_many(repeat(Document("007", "无发热，", column="主诉"))), 1)
     assert (result.id, result.column, result.entities[0].text) == ("007", "主诉", "发热")
 

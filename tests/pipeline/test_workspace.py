@@ -32,6 +32,23 @@ def test_annotated_notes_come_out_as_they_went_in(loop, notes):
     assert sorted(train + held_out, key=notes.index) == notes
 
 
+def test_annotations_may_follow_their_notes(loop, notes):
+    add(loop, notes[0].text, notes[1].text)
+    loop.save(1, 0, State.SKIPPED, [])
+    assert loop.store.add_notes(notes[:2], Unit.SENTENCE, True) == (1, 1)
+    assert [n.entities for side in (False, True) for n in loop.store.labelled(side)] == [notes[1].entities]
+
+
+def test_dropping_a_label_keeps_what_the_model_knew_of_the_others(loop):
+    loop.store.set_labels(["症状", "疾病"], loop.store.labels())
+    add(loop, "无发热。")
+    loop.save(1, 0, State.DONE, [(1, 3, "症状")])
+    loop.request("train")
+    loop.wait()
+    assert set(loop.tagger.labels) == {"症状", "疾病"}
+    assert [entity.text for entity in loop.tagger.tag("否认冠心病病史，").entities] == ["冠心病"]
+
+
 def test_unfinished_sentences_are_never_trained_on(loop):
     add(loop, "无发热。有咳嗽。无头痛。")
     for number in (1, 3):

@@ -51,6 +51,7 @@ def test_a_file_becomes_a_workbook_or_an_error_that_names_no_folder(api):
     reply = api.post("/api/file", params={"kind": "csv", "findings": "发热"}, content=table)
     assert list(openpyxl.load_workbook(io.BytesIO(reply.content)).active.values) == [("住院号", "发热"), ("001", "无")]
     refused = api.post("/api/file", params={"kind": "csv", "text_column": "正文"}, content=table)
+    assert api.post("/api/file?kind=csv&group-by=住院号", content=table).status_code == 422
     assert (refused.status_code, refused.json()["detail"][:7]) == (422, "上传.csv:")
 
 
@@ -122,6 +123,8 @@ def test_a_fault_is_logged_without_its_message(crf, monkeypatch, caplog):
 def test_a_confirmed_save_survives_sigkill(serving, model, tmp_path):
     with serving(tmp_path / "工作区", "-m", model) as api:
         api.post("/api/workspace/notes", content="无发热。".encode())
+        api.put("/api/workspace/terms", json={"term": "怪病", "label": "疾病", "action": "force"})
+        assert api.post("/api/tag", json={"texts": ["怪病"]}).json()["documents"][0]["entities"][0]["end"] == 2
         sample = api.post("/api/workspace/next", json={"person": "甲"}).json()
         saving = {"version": sample["version"], "state": "done", "spans": [[0, 1, "疾病"]]}
         assert api.put(f"/api/workspace/samples/{sample['id']}", json=saving).status_code == 200

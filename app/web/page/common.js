@@ -59,6 +59,23 @@ export function ask(dialog) {
   });
 }
 
+const ADVICE = [
+  [/cannot tell which columns hold/, "分不清哪一列是病历。请在“指定表格的列”里填写。"],
+  [/several columns could be the id/, "有几列都像编号。请在“指定表格的列”里填写编号列。"],
+  [/there is no column/i, "没有这一列。请检查“指定表格的列”。"],
+  [/not text in|starts as/, "无法识别文件的编码。请另存为 xlsx，或 UTF-8 文本。"],
+  [/not a workbook|not a Word file|does not read/, "无法读取这个文件。请另存为没有密码的 xlsx 或 docx。"],
+  [/more cells than|quotation mark/, "表格中有一行格式不对。请改为导出 xlsx。"],
+  [/it is empty/, "文件里没有病历。"],
+];
+
+// The readers' messages are in English and are written for the command line.
+function explained(detail, file) {
+  const advice = ADVICE.find(([pattern]) => pattern.test(detail))?.[1];
+  const details = detail.replace(/^上传\.\w+/, () => file?.name ?? "文本").replace(/ [^.]*--[a-z-]+\.$/, "");
+  return advice ? `${advice}\n${details}` : details;
+}
+
 async function send(method, path, body) {
   const isFile = body instanceof Blob;
   const headers = { "Content-Type": isFile ? "application/octet-stream" : "application/json" };
@@ -73,7 +90,7 @@ async function send(method, path, body) {
       return send(method, path, body);
     }
   }
-  if (!reply.ok) throw Object.assign(new Error((await reply.json()).detail), { status: reply.status });
+  if (!reply.ok) throw Object.assign(new Error(explained((await reply.json()).detail, body)), { status: reply.status });
   return reply;
 }
 

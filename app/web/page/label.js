@@ -3,7 +3,7 @@ import { $, action, call, colour, element, tell } from "./common.js";
 import { addTerm, refresh, workspace } from "./workspace.js";
 
 const person = (sessionStorage.person ??= crypto.getRandomValues(new Uint32Array(2)).join("-"));
-const visited = [];
+const visited = JSON.parse(sessionStorage.visited ?? "[]");
 let sample = null;
 let characters = [];
 let spans = [];
@@ -39,6 +39,7 @@ function draw() {
 
 function show(next) {
   sample = next;
+  sessionStorage.visited = JSON.stringify(visited);
   undoing = [];
   $("#editor").hidden = !sample;
   $("#nothing").hidden = Boolean(sample);
@@ -109,17 +110,23 @@ const finish = (state) =>
     await advance();
   });
 const save = finish("done");
-const skip = (event) => (sample.state === "done" ? action(advance) : finish("skipped"))(event);
+const mayLeave = () => !undoing.length || confirm("放弃这一条尚未保存的修改吗？");
+const leave = action(async () => {
+  if (!mayLeave()) return;
+  visited.push(sample.id);
+  await advance();
+});
+const skip = (event) => (sample.state === "done" ? leave : finish("skipped"))(event);
 const back = action(async () => {
-  if (!visited.length || (undoing.length && !confirm("放弃这一条尚未保存的修改吗？"))) return;
-  const earlier = await call("GET", `workspace/samples/${visited.at(-1)}`);
-  visited.pop();
-  show(earlier);
+  if (!visited.length || !mayLeave()) return;
+  show(await call("GET", `workspace/samples/${visited.pop()}`));
 });
 
 async function term() {
   const chosen = target();
-  await addTerm(chosen ? characters.slice(...chosen).join("") : "", chosen && spanAt(chosen[0])?.[2]);
+  const words = chosen ? characters.slice(...chosen).join("") : "";
+  const added = await addTerm(words, chosen && spanAt(chosen[0])?.[2]);
+  if (added?.term === words) mark(added.label);
   $("#text").focus();
 }
 
@@ -168,8 +175,9 @@ document.addEventListener("keydown", (event) => {
   keys[event.code]();
 });
 
-$("#save").onclick = save;
-$("#skip").onclick = skip;
+// The second half of a double click would finish the next sample unread.
+$("#save").onclick = (event) => event.detail > 1 || save(event);
+$("#skip").onclick = (event) => event.detail > 1 || skip(event);
 $("#remove").onclick = () => mark(null);
 $("#undo").onclick = undo;
 $("#back").onclick = back;

@@ -36,7 +36,7 @@ function setLabels(labels) {
 function draw({ counts, rounds, terms, labels, busy, problem }) {
   const f1 = rounds.at(-1)?.f1?.toFixed(1) ?? "–";
   const heldOut = `${counts.held_out_done} / ${counts.held_out_done + counts.held_out_open}`;
-  const numbers = { 病历: counts.notes, 已标注: counts.done, 待标注: counts.open, 已跳过: counts.skipped + counts.held_out_skipped, 留出已标: heldOut, "最新 F1": f1 };
+  const numbers = { 病历: counts.notes, 已标注: counts.done + counts.held_out_done, 待标注: counts.open + counts.held_out_open, 已跳过: counts.skipped + counts.held_out_skipped, 其中留出: heldOut, "最新 F1": f1 };
   $("#numbers").replaceChildren(
     ...Object.entries(numbers).map(([name, value]) => element("div", { class: "card" }, name, element("b", {}, String(value)))),
   );
@@ -70,15 +70,19 @@ export async function refresh() {
 
 export async function addTerm(term, label) {
   const form = $("#term-dialog form");
-  form.elements.label.replaceChildren(...workspace.labels.map((name) => element("option", { value: name }, name)));
+  form.elements.label.replaceChildren(...["", ...workspace.labels].map((name) => element("option", { value: name }, name)));
+  form.elements.action.onchange = () => (form.elements.label.required = form.elements.action.value !== "block");
+  form.elements.action.onchange();
   form.elements.term.value = term;
   if (label) form.elements.label.value = label;
   document.body.classList.remove("waiting");
   const given = await ask($("#term-dialog"));
   if (!given) return;
-  await call("PUT", "workspace/terms", { ...given, label: given.action === "block" ? "" : given.label });
+  if (given.action === "block") given.label = "";
+  await call("PUT", "workspace/terms", given);
   tell(given.action === "hint" ? "已加入词表，下次训练时生效。" : "已加入词表，从下一条起生效。");
   await refresh();
+  return given;
 }
 
 $("#import-form").onsubmit = action(async () => {

@@ -12,16 +12,20 @@ CREATE TABLE revisions (
     sample INTEGER NOT NULL REFERENCES samples, version INTEGER NOT NULL, state TEXT NOT NULL, entities TEXT,
     saved TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, PRIMARY KEY (sample, version)
 );
-INSERT INTO "revisions" VALUES(1,0,'open',NULL,'2027-01-02 15:05:37');
+INSERT INTO "revisions" VALUES(1,0,'open',NULL,'2027-01-02 15:17:47');
 CREATE TABLE rounds (id INTEGER PRIMARY KEY, characters INTEGER NOT NULL, held_out INTEGER NOT NULL, f1 REAL);
 INSERT INTO "rounds" VALUES(1,4,4,50.0);
 CREATE TABLE samples (
-    id INTEGER PRIMARY KEY, note INTEGER NOT NULL REFERENCES notes, start INTEGER NOT NULL, stop INTEGER NOT NULL,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL REFERENCES notes,
+    start INTEGER NOT NULL, stop INTEGER NOT NULL,
     held_out INTEGER NOT NULL, state TEXT NOT NULL, version INTEGER NOT NULL DEFAULT 0, entities TEXT
 );
 INSERT INTO "samples" VALUES(1,1,0,4,0,'done',1,'[[1,3,"症状"]]');
 INSERT INTO "samples" VALUES(2,1,4,8,0,'open',0,NULL);
 CREATE TABLE terms (term TEXT PRIMARY KEY, label TEXT NOT NULL, action TEXT NOT NULL);
 INSERT INTO "terms" VALUES('咳嗽','症状','force');
+CREATE INDEX samples_by_note ON samples (note);
 CREATE INDEX samples_by_state ON samples (state, held_out);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('samples',2);
 COMMIT;
