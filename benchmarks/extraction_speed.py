@@ -53,7 +53,7 @@ def against_the_peer(folder: Path) -> None:
     )
     size, rate = sum(map(len, notes)), sum(map(len, texts)) / theirs
     print(
-        f"bingli extract, {size:,} characters to JSON Lines, one job: {whole:.1f} s, {size / whole / rate:.2f}× the peer"
+        f"bingli extract, {size:,} characters, JSON Lines, one job: {whole:.1f} s, {size / whole / rate:.2f}× the peer"
     )
     print(f"bingli.extract: {theirs / library:.2f}× the peer")
     book = run(*BINGLI, "extract", folder / "usual.jsonl", "-o", folder / "out.xlsx", watch=True)
