@@ -34,8 +34,8 @@ class Term(NamedTuple):
 class Lexicon:
     """Terms by their folded form.
 
-    A bare number is not a term and is left out. Of two rows for one term the later wins, unless it has neither
-    a label nor an action.
+    A bare number is not a term and is left out. Of two rows for one term the later wins, and the earlier fills in
+    what it leaves out.
     """
 
     def __init__(self, terms: Iterable[Term | str] = ()) -> None:
@@ -46,8 +46,8 @@ class Lexicon:
         for key, row in zip(as_keys(row.term for row in rows), rows, strict=True):
             if fault := fault_in(row):
                 raise InputError(f"A term cannot be used: {fault}.")
-            if is_term(key) and (row.label or row.action or key not in self.by_key):
-                self.by_key[key] = row
+            if is_term(key):
+                self.by_key[key] = _merged(self.by_key[key], row) if key in self.by_key else row
 
     def __len__(self) -> int:
         return len(self.by_key)
@@ -74,6 +74,12 @@ class Lexicon:
 
 
 _ACTIONS = {"", *(action.value for action in Action)}
+
+
+def _merged(earlier: Term, later: Term) -> Term:
+    """A label and its action go together, so that a later hint replaces an earlier block."""
+    winner = later if later.label or later.action else earlier
+    return winner._replace(preferred=later.preferred or earlier.preferred, code=later.code or earlier.code)
 
 
 def is_term(key: str) -> bool:

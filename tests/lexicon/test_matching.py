@@ -78,6 +78,11 @@ def test_a_forced_term_yields_only_to_a_longer_entity_that_stays(ruled):
     assert found(ruled(Term("糖尿", "症状"), Term("为2型", "药物")), text) == [("为2型", "药物"), ("糖尿", "症状")]
 
 
+def test_a_code_and_a_rule_for_one_term_both_hold():
+    rows = [Term("肺炎", "疾病", action="force"), Term("肺炎", code="J18")]
+    assert list(Lexicon(rows)) == list(Lexicon(rows[::-1])) == [Term("肺炎", "疾病", code="J18", action="force")]
+
+
 def test_blocking_spares_longer_entities(ruled):
     assert found(ruled(Term("发热", action="block"), Term("血压", action="block")), "无发热，否认高血压病史，") == [
         ("高血压", "疾病")
