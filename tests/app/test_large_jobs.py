@@ -41,7 +41,9 @@ def workers_of(process):
 @pytest.mark.parametrize(("blow", "code"), [("ctrl-c", 130), ("terminate", 143), ("kill a worker", 1)])
 def test_an_interrupted_job_ends_cleanly(model, large, tmp_path, blow, code):
     command = [sys.executable, "-m", "bingli", "tag", *[large] * 300, "-m", model, "--jobs", "3", "-o", "out.jsonl"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    options = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, **options) as process:
         while not any(path.stat().st_size for path in tmp_path.iterdir()):
             assert process.poll() is None
             time.sleep(0.02)
