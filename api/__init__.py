@@ -19,17 +19,20 @@ if TYPE_CHECKING:
     from bingli.lexicon.building import build_lexicon
     from bingli.lexicon.reading import read_lexicon
     from bingli.lexicon.terms import Lexicon, Term
+    from bingli.pipeline.comparison.running import compare
+    from bingli.pipeline.distilling import distill
     from bingli.pipeline.extracting import extract, to_frame, to_table, write
     from bingli.pipeline.lexicon_diff import diff_lexicons
     from bingli.pipeline.lexicon_mining import mine_terms
-    from bingli.pipeline.models import load, train
+    from bingli.pipeline.models import import_model, load, quantise, train
     from bingli.pipeline.selection import select
 
 __version__ = "0.1.0"
 __all__ = [
     "BingliError", "BingliWarning", "Document", "Entity", "Extracted", "InputError", "Lexicon", "Measurement",
-    "Mention", "ModelError", "Report", "Tagger", "Term", "build_lexicon", "diff_lexicons", "evaluate", "extract",
-    "load", "mine_terms", "read", "read_lexicon", "select", "to_frame", "to_table", "train", "write",
+    "Mention", "ModelError", "Report", "Tagger", "Term", "build_lexicon", "compare", "diff_lexicons", "distill",
+    "evaluate", "extract", "import_model", "load", "mine_terms", "quantise", "read", "read_lexicon", "select",
+    "to_frame", "to_table", "train", "write",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that `bingli --help` does not wait for NumPy.
@@ -43,10 +46,12 @@ _HOMES = {
     "lexicon.building": ("build_lexicon",),
     "lexicon.reading": ("read_lexicon",),
     "lexicon.terms": ("Lexicon", "Term"),
+    "pipeline.comparison.running": ("compare",),
+    "pipeline.distilling": ("distill",),
     "pipeline.extracting": ("extract", "to_frame", "to_table", "write"),
     "pipeline.lexicon_diff": ("diff_lexicons",),
     "pipeline.lexicon_mining": ("mine_terms",),
-    "pipeline.models": ("load", "train"),
+    "pipeline.models": ("import_model", "load", "quantise", "train"),
     "pipeline.selection": ("select",),
 }
 

@@ -1,11 +1,11 @@
-"""The `.bingli` file: a zip of a JSON manifest, JSON parts and NumPy arrays, with a checksum of each."""
+"""The `.bingli` file: a zip of a JSON manifest, JSON parts, NumPy arrays and ONNX graphs, with a checksum of each."""
 
 import hashlib
 import io
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ class Container:
     manifest: Mapping[str, Any]
     """Holds `kind` and `labels`, and whatever settings and training summary that kind has."""
     parts: Mapping[str, Any]
-    """Arrays under names that end in `.npy`, and JSON values under the others."""
+    """Arrays under names that end in `.npy`, bytes under `.onnx`, and JSON values under the others."""
 
     @property
     def labels(self) -> list[str]:
@@ -58,6 +58,8 @@ def _sums(members: Mapping[str, bytes]) -> bytes:
 
 
 def _encode(name: str, part: Any) -> bytes:
+    if name.endswith(".onnx"):
+        return part
     if not name.endswith(".npy"):
         return orjson.dumps(part, option=orjson.OPT_INDENT_2 if name == _MANIFEST else None)
     buffer = io.BytesIO()
@@ -66,6 +68,8 @@ def _encode(name: str, part: Any) -> bytes:
 
 
 def _decode(name: str, data: bytes) -> Any:
+    if name.endswith(".onnx"):
+        return data
     return (
         np.lib.format.read_array(io.BytesIO(data), allow_pickle=False) if name.endswith(".npy") else orjson.loads(data)
     )
@@ -84,7 +88,18 @@ def save(container: Container, path: Path) -> None:
     members = {name: _encode(name, part) for name, part in parts.items()}
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, data in {**members, _SUMS: _sums(members)}.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
+            # A graph's floats hardly shrink, and inflating them would take longer than all the rest of loading.
+            method = zipfile.ZIP_STORED if name.endswith(".onnx") else zipfile.ZIP_DEFLATED
+            archive.writestr(zipfile.ZipInfo(name), data, method, 1)
+
+
+def kind_of(path: Path) -> object:
+    """What a model calls itself, unverified, or None."""
+    with suppress(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError):
+        if path.is_file():
+            with open_zip(path) as archive:
+                return orjson.loads(archive.read(_MANIFEST))["kind"]
+    return None
 
 
 @contextmanager

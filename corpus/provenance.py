@@ -1,5 +1,6 @@
 """What a model records of its training."""
 
+import hashlib
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,11 @@ from .folding import as_keys
 def fingerprint(text: str) -> int:
     """32 bits: enough to recognise a note, too few to give its text away."""
     return zlib.crc32("".join(text.split()).encode("utf-8", "surrogatepass"))
+
+
+def digest(*values: object) -> str:
+    """Names a piece of work by all that goes into it, so that it can be taken up again. The `repr`s must be whole."""
+    return hashlib.sha256(repr(values).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,9 @@ class Provenance:
     def after(self, earlier: "Provenance") -> "Provenance":
         """The record of a model that started from another."""
         return replace(self, mentions=self.mentions | earlier.mentions, notes=self.notes | earlier.notes)
+
+    def having_met(self, notes: frozenset[int]) -> "Provenance":
+        return replace(self, notes=self.notes | notes)
 
     def parts(self) -> dict[str, Any]:
         return {"seen_mentions.json": sorted(self.mentions), "seen_notes.npy": np.array(sorted(self.notes), np.uint32)}

@@ -10,7 +10,7 @@ from typing import Any
 from .document import Document, Entity
 from .errors import InputError, warn
 from .folding import as_keys
-from .provenance import fingerprint
+from .provenance import Provenance, fingerprint
 from .schemes import to_tags
 from .tagger import Tagger
 
@@ -38,6 +38,14 @@ class Score:
     def to_dict(self) -> dict[str, Any]:
         shares = {name: round(getattr(self, name), 2) for name in ("precision", "recall", "f1")}
         return {**shares, "correct": self.correct, "predicted": self.predicted, "gold": self.gold}
+
+
+def strict_score(gold: Iterable[Document], tagged: Iterable[Document]) -> Score:
+    """The three counts alone, of the same notes in the same order."""
+    wanted, found = (
+        {(index, *entity[:3]) for index, note in enumerate(side) for entity in note.entities} for side in (gold, tagged)
+    )
+    return Score(len(wanted & found), len(found), len(wanted))
 
 
 class Kind(StrEnum):
@@ -106,11 +114,18 @@ def evaluate(tagger: Tagger, documents: Iterable[Document]) -> Report:
     notes = list(documents)
     if not any(note.entities for note in notes):
         raise InputError("The notes have no entities to compare with. Give an annotated corpus.")
+    return report_on(notes, tagger.tag_many(notes), tagger.labels, tagger.provenance)
+
+
+def report_on(
+    notes: Sequence[Document], results: Iterable[Document], given: Sequence[str], record: Provenance
+) -> Report:
+    """Compare annotated notes with the results of a tagger that gives those labels and has that record."""
     correct: list[Entity] = []
     predicted: list[Entity] = []
     mistakes: list[Mistake] = []
     same_tags = 0
-    for note, tagged in zip(notes, tagger.tag_many(notes), strict=True):
+    for note, tagged in zip(notes, results, strict=True):
         shared = {entity[:3] for entity in note.entities} & {entity[:3] for entity in tagged.entities}
         correct += (entity for entity in tagged.entities if entity[:3] in shared)
         predicted += tagged.entities
@@ -120,11 +135,11 @@ def evaluate(tagger: Tagger, documents: Iterable[Document]) -> Report:
 
     sides = (correct, predicted, [entity for note in notes for entity in note.entities])
     labels = [Counter(entity.label for entity in side) for side in sides]
-    seen = [Counter(key in tagger.provenance.mentions for key in as_keys(e.text for e in side)) for side in sides]
-    trained_on = sum(fingerprint(note.text) in tagger.provenance.notes for note in notes)
+    seen = [Counter(key in record.mentions for key in as_keys(e.text for e in side)) for side in sides]
+    trained_on = sum(fingerprint(note.text) in record.notes for note in notes)
     if trained_on:
         warn(f"{trained_on} of the {len(notes)} test notes were in the model's training data, which flatters it.")
-    if unknown := sorted(set(labels[2]) - set(tagger.labels)):
+    if unknown := sorted(set(labels[2]) - set(given)):
         warn(f"The model never gives these labels of the corpus: {', '.join(unknown)}.")
     return Report(
         len(correct),

@@ -53,6 +53,7 @@ class BaseTagger(ABC):
 
     kind: str
     """Tells which class opens a model file."""
+    batch_characters = BATCH_CHARACTERS
 
     def __init__(self, labels: Iterable[str], provenance: Provenance) -> None:
         self.labels, self.provenance = tuple(labels), provenance
@@ -73,7 +74,7 @@ class BaseTagger(ABC):
         """Tag notes lazily and in order."""
         if isinstance(texts, str):
             raise TypeError("tag_many takes several notes. Call tag for one.")
-        for batch in batches(texts, BATCH_CHARACTERS):
+        for batch in batches(texts, self.batch_characters):
             plain = list(map(_text, batch))
             if max(map(len, plain)) <= WINDOW_CHARACTERS:
                 yield from map(_tagged, batch, self.find(plain, confidence))

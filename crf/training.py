@@ -30,14 +30,18 @@ def train_crf(
     lexicon: Lexicon,
     settings: Settings,
     *,
+    taught: Sequence[Document] = (),
     dev: Sequence[Document] = (),
     earlier: CrfTagger | None = None,
     progress: Progress = lambda done, planned: None,
 ) -> CrfTagger:
-    """With `earlier`, training goes on from that model, and keeps its labels, feature groups and scheme."""
+    """With `earlier`, training goes on from that model, and keeps its labels, feature groups and scheme.
+
+    `taught` are more notes, whose entities a model gave.
+    """
     if settings.trainer != Trainer.FAST and (dev or earlier):
         raise InputError("CRFsuite can neither stop early nor start from a model. Use the fast trainer for that.")
-    labels = _labels(documents, earlier)
+    labels = labels_of(documents, earlier)
     grams, inheritance = grams_of(settings.features), None
     if earlier:
         inherited = earlier.provenance.settings
@@ -46,7 +50,15 @@ def train_crf(
     if len(lexicon) and Group.DICTIONARY not in settings.features:
         warn("The dictionary features are off, so the lexicon's hints are not used.")
     lattice = Lattice(labels)
-    encoder, encoded = fit(documents, labels, grams, lexicon, private=settings.private, earlier=inheritance)
+    encoder, encoded = fit(
+        [*documents, *taught],
+        labels,
+        grams,
+        lexicon,
+        private=settings.private,
+        earlier=inheritance,
+        guessed=len(taught),
+    )
 
     if settings.trainer == Trainer.CRFSUITE:
         from . import crfsuite
@@ -62,13 +74,14 @@ def train_crf(
     weights = replace(weights, states=weights.states[old_rows])
     if settings.trainer == Trainer.FAST:
         weights = weights.in_bytes()
-    provenance = Provenance.of(documents, asdict(settings), epochs=epochs, lexicon_terms=len(lexicon))
+    more = {"taught_notes": len(taught)} if taught else {}
+    provenance = Provenance.of(documents, asdict(settings), epochs=epochs, lexicon_terms=len(lexicon), **more)
     if earlier:
         provenance = provenance.after(earlier.provenance)
     return CrfTagger(labels, replace(encoder, vocabulary=vocabulary), weights, provenance)
 
 
-def _labels(documents: Sequence[Document], earlier: CrfTagger | None) -> tuple[str, ...]:
+def labels_of(documents: Sequence[Document], earlier: CrfTagger | None = None) -> tuple[str, ...]:
     found = sorted({entity.label for document in documents for entity in document.entities if entity.text.strip()})
     if not found:
         raise InputError("The training notes have no entities. Give an annotated corpus.")

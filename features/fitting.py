@@ -69,8 +69,12 @@ def fit(
     *,
     private: bool,
     earlier: Inheritance | None = None,
+    guessed: int = 0,
 ) -> tuple[Encoder, Encoded]:
-    """With `private`, keys that spell out text from a single note, outside its entities, are left out."""
+    """With `private`, keys that spell out text from a single note, outside its entities, are left out.
+
+    A model gave the entities of the last `guessed` documents. It may have taken a name for one, so they excuse nothing.
+    """
     prints = [fingerprint(document.text) for document in documents]
     identity = {note: index for index, note in enumerate(dict.fromkeys(prints))}  # Copies of a note count once.
     notes = np.array([identity[note] for note in prints])
@@ -83,11 +87,17 @@ def fit(
     for index, (start, end, _) in enumerate(spans.tolist()):
         entity_of[start:end] = index
 
+    annotated = len(documents) - guessed
     used = {channel for gram in grams for channel, _ in gram.parts}
     mentions, known = [], {}
     if Channel.MATCH in used:
         mentions = _mentions(documents, folds[notes])
-        known = _known_terms(lexicon, mentions)
+        gold = len(_mentions(documents[:annotated], notes)) if guessed else len(mentions)
+        known = _known_terms(lexicon, mentions[:gold])
+        if private and guessed:
+            homes = Counter(term for _, term in {mention[:2] for mention in _mentions(documents, notes)})
+            safe = {*known, *(term for _, term, _ in mentions[:gold])}
+            mentions = [mention for mention in mentions if homes[mention[1]] > 1 or mention[1] in safe]
         if earlier:
             shared = [document for document, note in zip(documents, prints, strict=True) if note in earlier.notes]
             known |= _inherited_terms(earlier.encoder, {term for _, term, _ in _mentions(shared, notes)})
@@ -108,6 +118,8 @@ def fit(
         own = np.flatnonzero(folds[note_of] == fold)
         channels[:, own] = maker.of(np.pad(cells.points[own], 1, constant_values=NEWLINE), hints.kinds[fold])[:, 1:-1]
 
+    if guessed:
+        entity_of[cells.lines[cells.lines[:, 2] >= annotated, 0].min(initial=len(entity_of)) :] = -1
     keys = [_keys(gram, channels, note_of, entity_of, private) for gram in grams]
     if earlier:
         keys = [np.union1d(new, old) for new, old in zip(keys, earlier.encoder.vocabulary.keys, strict=True)]
@@ -129,6 +141,12 @@ def _known_terms(lexicon: Lexicon, mentions: Sequence[tuple[int, str, str]]) -> 
     if len(rare) >= 10 * FOLDS and sum(term in known for term in rare) >= _COPIED_SHARE * len(rare):
         return {term: entry for term, entry in known.items() if term not in folds}
     return known
+
+
+def independent_terms(documents: Sequence[Document], lexicon: Lexicon) -> Collection[str]:
+    """The lexicon's terms, without the notes' own entities if it was made from them."""
+    folds = np.array([fingerprint(document.text) % FOLDS for document in documents])
+    return _known_terms(lexicon, _mentions(documents, folds)).keys()
 
 
 def _inherited_terms(encoder: Encoder, relearnt: Collection[str]) -> dict[str, tuple[str, int]]:

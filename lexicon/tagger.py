@@ -91,6 +91,7 @@ class Overridden(BaseTagger):
             lexicon = Lexicon([*base.lexicon, *lexicon])
             base = base.base
         self.base, self.lexicon, self.kind = base, lexicon, base.kind
+        self.batch_characters = base.batch_characters
         self._finder = _Finder(Lexicon(row for row in lexicon if row.action in (Action.FORCE, Action.BLOCK)))
         super().__init__(dict.fromkeys([*base.labels, *self._finder.labels]), base.provenance)
 

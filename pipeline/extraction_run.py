@@ -67,7 +67,10 @@ class Extraction:
 
     def _results(self, finish: Callable[[Iterator[Extracted]], _Result]) -> Iterator[_Result]:
         work = _Work(self.tagging.job(list), self.cues, self.keep_entities, finish)
-        return self.tagging.counted(share_out(work, batches(self._notes(), CHUNK_CHARACTERS), self.tagging.jobs))
+        size, jobs = (
+            (CHUNK_CHARACTERS, self.tagging.jobs) if self.keep_entities else work.tagging.plan(CHUNK_CHARACTERS)
+        )
+        return self.tagging.counted(share_out(work, batches(self._notes(), size), jobs))
 
     def json_lines(self) -> Iterator[bytes]:
         return self._results(_as_json_lines)

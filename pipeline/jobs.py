@@ -31,12 +31,27 @@ class Job(Generic[_Result]):
     confidence: bool
     finish: Callable[[Iterator[Document]], _Result]
     """Turns tagged notes into whatever is cheapest to send back, such as the bytes to write."""
+    device: str = "cpu"
+    jobs: int | None = None
+
+    @cached_property
+    def is_neural(self) -> bool:
+        from .models import is_neural
+
+        return is_neural(self.model)
+
+    def plan(self, characters: int) -> tuple[int, int | None]:
+        """The size of a chunk, and the number of processes.
+
+        A neural model is loaded once and spends the jobs as threads, which share its weights, its cores and its GPU.
+        """
+        return (min(characters, self.tagger.batch_characters), 1) if self.is_neural else (characters, self.jobs)
 
     @cached_property
     def tagger(self) -> BaseTagger:
         from .models import load
 
-        return load(self.model, lexicon=self.lexicons)
+        return load(self.model, lexicon=self.lexicons, device=self.device, threads=self.jobs)
 
     def __call__(self, notes: list[_Note]) -> tuple[int, _Result]:
         documents = (Document(name, text, (), column) for name, text, column in notes)
@@ -47,10 +62,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run(job: Job[_Result], notes: Iterable[Document], jobs: int | None) -> Iterator[tuple[int, _Result]]:
+def run(job: Job[_Result], notes: Iterable[Document]) -> Iterator[tuple[int, _Result]]:
     """Each chunk's number of notes and result, in order. With no `jobs`, only a large input is shared out."""
+    size, jobs = job.plan(CHUNK_CHARACTERS)
     # Plain tuples cross to a worker several times faster than documents do.
-    chunks = ([(note.id, note.text, note.column) for note in chunk] for chunk in batches(notes, CHUNK_CHARACTERS))
+    chunks = ([(note.id, note.text, note.column) for note in chunk] for chunk in batches(notes, size))
     return share_out(job, chunks, jobs)
 
 

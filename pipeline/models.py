@@ -10,6 +10,7 @@ from typing import TypeVar
 from ..corpus import container
 from ..corpus.document import Document
 from ..corpus.errors import InputError, ModelError, warn
+from ..corpus.extras import need
 from ..corpus.reading import Paths
 from ..corpus.schemes import Scheme
 from ..corpus.spans import check_entities
@@ -18,8 +19,11 @@ from ..crf.settings import Progress, Settings, Trainer
 from ..features.templates import DEFAULT_GROUPS, Group
 from ..lexicon.reading import read_lexicon
 from ..lexicon.tagger import DictionaryTagger, Overridden
-from ..lexicon.terms import Lexicon
+from ..lexicon.terms import Action, Lexicon
+from ..neural_onnx import settings as neural
+from . import architectures
 from .architectures import Architecture
+from .jobs import usable_cores
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -39,8 +43,22 @@ def _choice(kind: type[_Choice], name: str) -> _Choice:
         raise InputError(f"There is no {kind.__name__.lower()} {name}. Choose from: {', '.join(kind)}.") from None
 
 
-def load(path: str | PathLike[str] | None = None, *, lexicon: Lexicon | Paths = ()) -> BaseTagger:
-    """Open a model file, or the starter model. A lexicon's terms are forced or blocked on top of it."""
+def is_neural(path: Path | None) -> bool:
+    """From the manifest alone. What is wrong with a file is left for `load` to say."""
+    return path is not None and container.kind_of(path) == architectures.NEURAL_KIND
+
+
+def load(
+    path: str | PathLike[str] | None = None,
+    *,
+    lexicon: Lexicon | Paths = (),
+    device: str = "cpu",
+    threads: int | None = None,
+) -> BaseTagger:
+    """Open a model file, or the starter model. A lexicon's terms are forced or blocked on top of it.
+
+    A neural model runs on `device`, and on a CPU in that many threads: by default, one for each core.
+    """
     file = starter_path() if path is None else Path(path)
     with container.opened(file) as opened:
         tagger: BaseTagger
@@ -51,8 +69,14 @@ def load(path: str | PathLike[str] | None = None, *, lexicon: Lexicon | Paths = 
                 tagger = CrfTagger.from_container(opened)
             case Architecture.DICTIONARY:
                 tagger = DictionaryTagger.from_container(opened)
+            case architectures.NEURAL_KIND:
+                from ..neural_onnx.tagger import NeuralTagger
+
+                tagger = NeuralTagger.from_container(opened, device, threads or usable_cores())
             case _:
                 raise ModelError(f"{file}: this bingli does not know that kind of model. Upgrade bingli to use it.")
+        if tagger.kind != architectures.NEURAL_KIND and device.strip().lower() != "cpu":
+            raise InputError(f"{file}: a {tagger.kind} model runs only on the CPU. Leave out the device.")
         if Overridden.PART in opened.parts:
             tagger = Overridden(tagger, Lexicon.from_columns(opened.parts[Overridden.PART]))
     return with_lexicon(tagger, as_lexicon(lexicon))
@@ -62,10 +86,10 @@ def with_lexicon(tagger: BaseTagger, terms: Lexicon) -> BaseTagger:
     rules = terms.forcing()
     if len(rules) < len(terms):
         warn(f"Hints and unlabelled terms have effect only in training; ignored here: {len(terms) - len(rules):,}.")
-    return _with_rules(tagger, rules)
+    return with_rules(tagger, rules)
 
 
-def _with_rules(tagger: BaseTagger, rules: Lexicon) -> BaseTagger:
+def with_rules(tagger: BaseTagger, rules: Lexicon) -> BaseTagger:
     if not len(rules):
         return tagger
     ruled = Overridden(tagger, rules)
@@ -74,13 +98,45 @@ def _with_rules(tagger: BaseTagger, rules: Lexicon) -> BaseTagger:
     return ruled
 
 
+def texts_of(notes: Iterable[str | Document]) -> list[str]:
+    if isinstance(notes, str | PathLike):
+        raise TypeError("Expected notes. Read a file with bingli.read first.")
+    return [note if isinstance(note, str) else note.text for note in notes]
+
+
+def need_training(purpose: str) -> None:
+    need("train", purpose, "torch", "transformers", "gensim", "onnx", "onnxruntime")
+
+
+def import_model(name: str | PathLike[str]) -> BaseTagger:
+    """Make a tagger of a Hugging Face token-classification model, given its folder or its name on the hub."""
+    need_training("Importing a model")
+    from ..neural_onnx.training.importing import import_classifier
+
+    return import_classifier(str(name), usable_cores())
+
+
+def quantise(tagger: BaseTagger) -> BaseTagger:
+    """A neural tagger with its large matrices in eight bits: smaller and quicker, and nearly as accurate."""
+    if isinstance(tagger, Overridden):
+        return Overridden(quantise(tagger.base), tagger.lexicon)
+    from ..neural_onnx.tagger import NeuralTagger
+
+    if not isinstance(tagger, NeuralTagger):
+        raise InputError(f"Only a neural model can be quantised, and this is a {tagger.kind} model. Use it as it is.")
+    need("train", "Quantising", "onnx")
+    from ..neural_onnx.training.quantising import quantised
+
+    return quantised(tagger)
+
+
 def train(
     documents: Iterable[Document] = (),
     *,
     lexicon: Lexicon | Paths = (),
     arch: str = Architecture.CRF,
     trainer: str = Trainer.FAST,
-    features: Iterable[str] = DEFAULT_GROUPS,
+    features: Iterable[str] | None = None,
     scheme: str = Scheme.BMES,
     epochs: int | None = None,
     dev: Iterable[Document] = (),
@@ -88,12 +144,72 @@ def train(
     seed: int = 0,
     private: bool = True,
     progress: Progress = lambda done, planned: None,
+    unlabelled: Iterable[str | Document] = (),
+    encoder: str | PathLike[str] | None = None,
+    layers: int | None = None,
+    freeze: bool = False,
+    hownet: str | PathLike[str] | None = None,
+    without: Iterable[str] = (),
+    share_attention: bool = False,
+    rate: float | None = None,
+    device: str = "auto",
+    checkpoint: str | PathLike[str] | None = None,
 ) -> BaseTagger:
-    """Train a tagger on annotated notes. `docs/training.md` explains the options."""
+    """Train a tagger on annotated notes. `docs/training.md` explains the options, and `docs/neural.md` the last ten."""
+    kind = _choice(Architecture, arch)
+    texts, parts = texts_of(unlabelled), tuple(dict.fromkeys(_choice(neural.Part, name) for name in without))
+    architectures.check_options(
+        kind,
+        unlabelled=texts,
+        encoder=encoder,
+        layers=layers,
+        freeze=freeze,
+        hownet=hownet,
+        without=parts,
+        share_attention=share_attention,
+        rate=rate,
+        device=device.strip().lower() not in ("auto", "cpu"),
+        init=init,
+        trainer=_choice(Trainer, trainer) != Trainer.FAST,
+        scheme=_choice(Scheme, scheme) != Scheme.BMES,
+    )
+    if seed < 0 or any(number is not None and not number > 0 for number in (epochs, layers, rate)):
+        raise InputError("The seed must be 0 or more, and the epochs, layers and rate more than 0.")
+    groups = None if features is None else tuple(dict.fromkeys(_choice(Group, name) for name in features))
     notes, terms = check_entities(documents), as_lexicon(lexicon)
     rules = list(terms.lasting())
-    if _choice(Architecture, arch) == Architecture.DICTIONARY:
-        return _with_rules(DictionaryTagger.build(notes, terms), Lexicon(rules))
+    if kind == Architecture.DICTIONARY:
+        return with_rules(DictionaryTagger.build(notes, terms), Lexicon(rules))
+
+    if kind.is_neural:
+        need_training(f"Training {kind}")
+        from ..neural_onnx.training.fitting import Material, train_network
+
+        design = neural.Design(kind)
+        choices = neural.Settings(
+            design=design,
+            features=neural.usual_features(design, any(row.action != Action.BLOCK for row in terms), parts)
+            if groups is None
+            else groups,
+            epochs=epochs,
+            rate=rate,
+            seed=seed,
+            private=private,
+            encoder=str(encoder or neural.DEFAULT_ENCODER),
+            layers=layers,
+            freeze=freeze,
+            share_attention=share_attention,
+            without=parts,
+        )
+        network = train_network(
+            Material(notes, terms, check_entities(dev), texts, Path(hownet) if hownet else None),
+            choices,
+            device=device,
+            threads=usable_cores(),
+            checkpoint=Path(checkpoint) if checkpoint else None,
+            progress=progress,
+        )
+        return with_rules(network, Lexicon(rules))
 
     from ..crf.tagger import CrfTagger
     from ..crf.training import train_crf
@@ -103,15 +219,13 @@ def train(
         init = init.base
     if not isinstance(init, CrfTagger | None):
         raise InputError("Training can start only from a CRF model. Give the dictionary's terms as a lexicon instead.")
-    if seed < 0 or (epochs is not None and epochs < 1):
-        raise InputError("The seed must be 0 or more, and the epochs 1 or more.")
     settings = Settings(
         trainer=_choice(Trainer, trainer),
-        features=tuple(dict.fromkeys(_choice(Group, name) for name in features)),
+        features=DEFAULT_GROUPS if groups is None else groups,
         scheme=_choice(Scheme, scheme),
         epochs=epochs,
         seed=seed,
         private=private,
     )
     tagger = train_crf(notes, terms, settings, dev=check_entities(dev), earlier=init, progress=progress)
-    return _with_rules(tagger, Lexicon(rules))
+    return with_rules(tagger, Lexicon(rules))

@@ -31,6 +31,7 @@ class Tagging:
     lexicons: Sequence[Path] = ()
     confidence: bool = False
     jobs: int | None = None
+    device: str = "cpu"
     progress: Callable[[int], None] = lambda notes: None
     done: int = 0
 
@@ -38,7 +39,7 @@ class Tagging:
         return [*self.inputs, *self.lexicons, *filter(None, [self.model])]
 
     def job(self, finish: Callable[[Iterator[Document]], _Result]) -> Job[_Result]:
-        return Job(self.model, tuple(self.lexicons), self.confidence, finish)
+        return Job(self.model, tuple(self.lexicons), self.confidence, finish, self.device, self.jobs)
 
     def counted(self, results: Iterator[tuple[int, _Result]]) -> Iterator[_Result]:
         for count, result in results:
@@ -48,7 +49,7 @@ class Tagging:
 
     def _results(self, finish: Callable[[Iterator[Document]], _Result]) -> Iterator[_Result]:
         notes = reading.stream(self.inputs, self.columns, entities=False)
-        return self.counted(run(self.job(finish), notes, self.jobs))
+        return self.counted(run(self.job(finish), notes))
 
     def json_lines(self) -> Iterator[bytes]:
         return self._results(_as_json_lines)

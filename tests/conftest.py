@@ -1,3 +1,4 @@
+import functools
 import hashlib
 import os
 import random
@@ -98,3 +99,45 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(notes, tmp_path_factory):
+    """A folder with an untrained encoder, as `save_pretrained` leaves it."""
+    import torch
+    from transformers import BertConfig, BertModel
+
+    folder = tmp_path_factory.mktemp("encoders") / "tiny-bert"
+    known = sorted(set("".join(note.text for note in notes).lower() + "的一是不,") - {"\n"})
+    tokens = ["[PAD]", "[unused1]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##ing", *known]
+    sizes = {"hidden_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 256}
+    torch.manual_seed(0)
+    model = BertModel(BertConfig(vocab_size=len(tokens), max_position_embeddings=66, **sizes))
+    model.embeddings.position_embeddings.weight.data *= 0.1
+    model.save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(tokens) + "\n", "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hownet(tmp_path_factory):
+    path = tmp_path_factory.mktemp("hownet") / "glossary.txt"
+    senses = ["发热/V/fever|发烧", "发热/V/emit|发出,#heat|热", "头/N/part|部件,%human|人", "肺炎/N/disease|疾病"]
+    path.write_text("\n".join(senses) + "\n", "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def neural(notes, tiny_bert, hownet):
+    """Gives a small trained tagger of each architecture, training it once."""
+    import bingli
+
+    pretrained = {"encoder": tiny_bert, "rate": 0.002}
+    terms = bingli.Lexicon(["高血压", "血压", "糖尿病", "入院", "病史", "好转"])
+    options = {
+        "bilstm-crf": {},
+        "cnn-crf": {},
+        "bert-crf": pretrained | {"layers": 2},
+        "mfe-mnf": pretrained | {"hownet": hownet, "lexicon": terms, "layers": 1},
+    }
+    return functools.cache(lambda arch: bingli.train(notes, arch=arch, epochs=5, device="cpu", **options[arch]))

@@ -4,9 +4,12 @@ from typing import Annotated
 
 import typer
 
+from .compare import compare
 from .convert import convert
+from .distill import distill
 from .evaluate import evaluate
 from .extract import extract
+from .graphs import import_model, quantise
 from .learning import select, simulate
 from .lexicon import lexicon
 from .serve import serve
@@ -39,6 +42,7 @@ def _bingli(
     """Turn Chinese clinical text into structured data, offline."""
 
 
-for _command in (extract, tag, train, evaluate, convert, select, simulate, serve):
+_EVERYDAY = (extract, tag, train, evaluate, convert, select, simulate, serve)
+for _command in (*_EVERYDAY, compare, distill, quantise, import_model):
     app.command()(_command)
 app.add_typer(lexicon, name="lexicon")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import Model, Rules
+from .options import Device, Model, Rules
 
 
 def evaluate(
@@ -17,6 +17,7 @@ def evaluate(
     lexicon: Rules = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
     errors: Annotated[Path | None, typer.Option(help="List every error, by kind, in this .xlsx or .csv file.")] = None,
+    device: Device = "cpu",
 ) -> None:
     """Score a model against annotated notes."""
     import orjson
@@ -28,7 +29,7 @@ def evaluate(
 
     if errors:
         protect(errors, [*corpus, *(lexicon or ()), *filter(None, [model])])
-    report = scoring.evaluate(load(model, lexicon=lexicon or ()), read(corpus))
+    report = scoring.evaluate(load(model, lexicon=lexicon or (), device=device), read(corpus))
     if errors:
         write_mistakes(report.mistakes, errors)
     if as_json:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...corpus.errors import InputError
-from .options import Confidence, IdColumn, Inputs, Jobs, Model, Rules, TextColumns
+from .options import Confidence, Device, IdColumn, Inputs, Jobs, Model, Rules, TextColumns
 from .results import deliver, tagging_of
 
 
@@ -44,6 +44,7 @@ def extract(
     ] = False,
     confidence: Confidence = False,
     jobs: Jobs = None,
+    device: Device = "cpu",
 ) -> None:
     """Make a table of what each note affirms, denies, suspects and measures."""
     from ...corpus.reading import protect
@@ -54,7 +55,7 @@ def extract(
     if output:
         protect(output, lists)
     layout = layout_of([name for item in findings or () for name in _findings(item)], group_by, top, repeats.lower())
-    tagging = tagging_of(inputs, text_column, id_column, model, lexicon, confidence, jobs)
+    tagging = tagging_of(inputs, text_column, id_column, model, lexicon, confidence, jobs, device)
     deliver(Extraction(tagging, cues or (), keep_entities, layout), tagging, "Extracting", output)
 
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ...neural_onnx.settings import DEFAULT_ENCODER
+
 Inputs = Annotated[
     list[Path] | None,
     typer.Argument(metavar="INPUT...", help="Files or folders of notes. Give - or nothing for standard input."),
@@ -27,5 +29,32 @@ To = Annotated[
 ]
 Confidence = Annotated[bool, typer.Option("--confidence", help="Give each entity its probability.")]
 Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", min=1, max=256, help="Processes. By default, large inputs use all cores.")
+    int | None,
+    typer.Option("--jobs", "-j", min=1, max=256, help="Cores to use. By default, large inputs use them all."),
 ]
+Device = Annotated[
+    str, typer.Option("--device", help="Where a neural model runs: cpu, cuda, cuda:1, or another onnxruntime provider.")
+]
+ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model file to write, such as 本院.bingli.")]
+Hints = Annotated[
+    list[Path] | None, typer.Option("--lexicon", help="Terms for the model to weigh as hints. Repeatable.")
+]
+Dev = Annotated[Path | None, typer.Option("--dev", help="Held-out notes. The epoch that does best on them is kept.")]
+Epochs = Annotated[int | None, typer.Option("--epochs", min=1, help="Passes over the notes, or CRFsuite's iterations.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same model.")]
+KeepRareText = Annotated[
+    bool, typer.Option("--keep-rare-text", help="Keep n-grams of a single note. The model may then leak names.")
+]
+Unlabelled = Annotated[
+    list[Path] | None,
+    typer.Option("--unlabelled", help="bilstm-crf, cnn-crf: more notes to learn character vectors from. Repeatable."),
+]
+Encoder = Annotated[
+    str | None,
+    typer.Option("--encoder", help=f"bert-crf, mfe-mnf: a folder or a hub name. The default is {DEFAULT_ENCODER}."),
+]
+Layers = Annotated[int | None, typer.Option("--layers", min=1, help="Keep only the encoder's first layers.")]
+Freeze = Annotated[
+    bool, typer.Option("--freeze", help="Leave the encoder as it is and run it once, which suits a CPU.")
+]
+HowNet = Annotated[Path | None, typer.Option("--hownet", help="mfe-mnf: a HowNet file, for sememes.")]

@@ -20,6 +20,7 @@ def tagging_of(
     lexicons: list[Path] | None,
     confidence: bool,
     jobs: int | None,
+    device: str,
 ) -> "Tagging":
     from ...corpus.formats.tables import Columns
     from ...corpus.reading import STDIN
@@ -28,7 +29,7 @@ def tagging_of(
     if not inputs and sys.stdin.isatty():
         raise InputError("Name a file or folder of notes, as in: bingli extract 病历.xlsx -o 结果.xlsx")
     return Tagging(
-        inputs or [STDIN], Columns.of(text_columns or (), id_column), model, lexicons or (), confidence, jobs
+        inputs or [STDIN], Columns.of(text_columns or (), id_column), model, lexicons or (), confidence, jobs, device
     )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...corpus.errors import InputError
-from .options import Confidence, IdColumn, Inputs, Jobs, Model, Rules, TextColumns, To
+from .options import Confidence, Device, IdColumn, Inputs, Jobs, Model, Rules, TextColumns, To
 from .results import deliver, tagging_of
 
 
@@ -26,10 +26,11 @@ def tag(
     lexicon: Rules = None,
     confidence: Confidence = False,
     jobs: Jobs = None,
+    device: Device = "cpu",
     to: To = None,
 ) -> None:
     """Find diseases, symptoms, drugs and other entities in notes."""
     if to and not output:
         raise InputError("--to is the format of the file that -o names. Give -o too.")
-    tagging = tagging_of(inputs, text_column, id_column, model, lexicon, confidence, jobs)
+    tagging = tagging_of(inputs, text_column, id_column, model, lexicon, confidence, jobs, device)
     deliver(tagging, tagging, "Tagging", output, to)

@@ -1,69 +1,126 @@
 """`bingli train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...corpus.schemes import Scheme
 from ...crf.settings import Trainer
 from ...features.templates import DEFAULT_GROUPS, Group
+from ...neural_onnx.settings import Part
 from ...pipeline.architectures import Architecture
+from . import options
 from .console import progress, say
+
+if TYPE_CHECKING:
+    from ...corpus.document import Document
+    from ...corpus.tagger import BaseTagger
 
 
 def train(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write, such as 本院.bingli.")],
+    output: options.ModelOutput,
     corpus: Annotated[
         list[Path] | None, typer.Argument(metavar="CORPUS...", help="Annotated notes. A dictionary tagger needs none.")
     ] = None,
-    lexicon: Annotated[
-        list[Path] | None, typer.Option(help="Terms for the model to weigh as hints. Repeatable.")
-    ] = None,
+    lexicon: options.Hints = None,
     arch: Annotated[Architecture, typer.Option(case_sensitive=False, help="The kind of model.")] = Architecture.CRF,
     trainer: Annotated[Trainer, typer.Option(case_sensitive=False, help="How to train a CRF.")] = Trainer.FAST,
     features: Annotated[
-        str, typer.Option(help=f"Feature groups, with commas between, from: {', '.join(Group)}.")
-    ] = ",".join(DEFAULT_GROUPS),
-    scheme: Annotated[Scheme, typer.Option(case_sensitive=False, help="The tag scheme.")] = Scheme.BMES,
-    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the notes, or CRFsuite's iterations.")] = None,
-    dev: Annotated[
-        Path | None, typer.Option(help="Held-out notes. Training stops when F1 on them stops rising.")
+        str | None,
+        typer.Option(
+            help=f"Feature groups, with commas between, from: {', '.join(Group)}; or none. "
+            f"A CRF's default is {','.join(DEFAULT_GROUPS)}."
+        ),
     ] = None,
+    scheme: Annotated[Scheme, typer.Option(case_sensitive=False, help="A CRF's tag scheme.")] = Scheme.BMES,
+    epochs: options.Epochs = None,
+    dev: options.Dev = None,
     init: Annotated[Path | None, typer.Option(help="An earlier CRF model to go on from, or the word starter.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    keep_rare_text: Annotated[
-        bool, typer.Option("--keep-rare-text", help="Keep n-grams of a single note. The model may then leak names.")
+    seed: options.Seed = 0,
+    keep_rare_text: options.KeepRareText = False,
+    unlabelled: options.Unlabelled = None,
+    text_column: options.TextColumns = None,
+    encoder: options.Encoder = None,
+    layers: options.Layers = None,
+    freeze: options.Freeze = False,
+    share_attention: Annotated[
+        bool, typer.Option("--share-attention", help="Give all the encoder's layers but the last one attention.")
     ] = False,
+    hownet: options.HowNet = None,
+    without: Annotated[
+        list[str] | None, typer.Option(help=f"mfe-mnf: parts to switch off, from: {', '.join(Part)}.")
+    ] = None,
+    rate: Annotated[float | None, typer.Option(help="A network's learning rate, or its encoder's.")] = None,
+    device: Annotated[
+        str, typer.Option(help="Where a network trains: cpu, cuda, cuda:1 … By default, on a GPU if there is one.")
+    ] = "auto",
 ) -> None:
     """Train a model on annotated notes."""
     from ...corpus.errors import InputError
-    from ...corpus.reading import protect, read
-    from ...corpus.scoring import evaluate
+    from ...corpus.reading import read
     from ...pipeline import models
 
     if not corpus and arch != Architecture.DICTIONARY:
         raise InputError("Name the annotated notes to train on, as in: bingli train 标注.jsonl -o 本院.bingli")
     if init == Path("starter") and not init.is_file():
         init = models.starter_path()
-    protect(output, [*(corpus or ()), *(lexicon or ()), *filter(None, (dev, init))])
+    sources = [*(corpus or ()), *(lexicon or ()), *(unlabelled or ()), *filter(None, (dev, init, hownet))]
+    protect_model(output, [*sources, *([Path(encoder)] if encoder else [])])
     notes, held_out = read(corpus) if corpus else [], read(dev) if dev else []
-    with progress("Training", "epochs" if trainer == Trainer.FAST else "iterations") as update:
-        tagger = models.train(
-            notes,
-            lexicon=lexicon or (),
-            arch=arch,
-            trainer=trainer,
-            features=features.replace(",", " ").split(),
-            scheme=scheme,
-            epochs=epochs,
-            dev=held_out,
-            init=models.load(init) if init else None,
-            seed=seed,
-            private=not keep_rare_text,
-            progress=update,
-        )
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    unit = "steps" if arch.is_neural else "epochs" if trainer == Trainer.FAST else "iterations"
+    try:
+        with progress("Training", unit) as update:
+            tagger = models.train(
+                notes,
+                lexicon=lexicon or (),
+                arch=arch,
+                trainer=trainer,
+                features=None if features is None else [name for name in _names(features) if name != "none"],
+                scheme=scheme,
+                epochs=epochs,
+                dev=held_out,
+                init=models.load(init) if init else None,
+                seed=seed,
+                private=not keep_rare_text,
+                progress=update,
+                unlabelled=read(unlabelled, text_columns=text_column or (), entities=False) if unlabelled else (),
+                encoder=encoder,
+                layers=layers,
+                freeze=freeze,
+                hownet=hownet,
+                without=_names(" ".join(without or ())),
+                share_attention=share_attention,
+                rate=rate,
+                device=device,
+                checkpoint=checkpoint,
+            )
+    except (KeyboardInterrupt, SystemExit):
+        if arch.is_neural and checkpoint.exists():
+            say(f"Stopped. Run the same command to go on from {checkpoint}.")
+        raise
+    save_trained(tagger, output, len(notes), dev, held_out)
+
+
+def _names(listed: str) -> list[str]:
+    return listed.lower().replace(",", " ").replace("，", " ").split()
+
+
+def protect_model(output: Path, inputs: list[Path]) -> None:
+    """Training may take hours, so whatever would stop the model being saved is refused first."""
+    from ...corpus.errors import InputError
+    from ...corpus.reading import protect
+
+    if output.is_dir():
+        raise InputError(f"{output}: a folder of that name exists. Choose a new name.")
+    protect(output, inputs)
+
+
+def save_trained(tagger: "BaseTagger", output: Path, notes: int, dev: Path | None, held_out: "list[Document]") -> None:
+    from ...corpus.scoring import evaluate
+
     tagger.save(output)
-    say(f"Wrote {output}. Notes: {len(notes):,}. Labels: {', '.join(tagger.labels)}.")
+    say(f"Wrote {output}. Notes: {notes:,}. Labels: {', '.join(tagger.labels)}.")
     if held_out:
         say(f"F1 on {dev}: {evaluate(tagger, held_out).f1:.2f}.")

@@ -20,10 +20,15 @@ KINDS = {
     "ruled": {"lexicon": RULES},
     "ruled dictionary": {"arch": "dictionary", "lexicon": RULES},
 }
+NEURAL = ("bilstm-crf", "cnn-crf", "bert-crf", "mfe-mnf")
 
 
-@pytest.fixture(scope="module", params=[*KINDS, "starter"])
+@pytest.fixture(scope="module", params=[*KINDS, "starter", *NEURAL, "quantised"])
 def tagger(request, notes):
+    if request.param in NEURAL:
+        return request.getfixturevalue("neural")(request.param)
+    if request.param == "quantised":
+        return bingli.quantise(request.getfixturevalue("neural")("bert-crf"))
     return bingli.load() if request.param == "starter" else bingli.train(notes, **KINDS[request.param])
 
 

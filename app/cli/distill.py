@@ -1,0 +1,54 @@
+"""`bingli distill`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options
+from .console import progress
+from .train import protect_model, save_trained
+
+
+def distill(
+    corpus: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help="Annotated notes.")],
+    teacher: Annotated[Path, typer.Option(help="A slow, accurate model with the same labels.")],
+    unlabelled: Annotated[list[Path], typer.Option(help="Notes for the teacher to label. Repeatable.")],
+    output: options.ModelOutput,
+    text_column: options.TextColumns = None,
+    lexicon: options.Hints = None,
+    dev: options.Dev = None,
+    seed: options.Seed = 0,
+    keep_rare_text: options.KeepRareText = False,
+    device: options.Device = "cpu",
+) -> None:
+    """Train a fast CRF on annotated notes and on notes that a teacher labels."""
+    from ...corpus.reading import read
+    from ...pipeline import distilling, models
+
+    protect_model(output, [*corpus, teacher, *unlabelled, *(lexicon or ()), *filter(None, [dev])])
+    notes, held_out = read(corpus), read(dev) if dev else []
+    texts = read(unlabelled, text_columns=text_column or (), entities=False)
+    with ExitStack() as bar:
+        update = bar.enter_context(progress("Labelling", "notes"))
+
+        def labelling(done: int, planned: int) -> None:
+            nonlocal update
+            update(done, planned)
+            if done == planned:
+                bar.close()
+                update = bar.enter_context(progress("Training", "epochs"))
+
+        student = distilling.distill(
+            notes,
+            teacher=models.load(teacher, device=device),
+            unlabelled=texts,
+            lexicon=lexicon or (),
+            dev=held_out,
+            seed=seed,
+            private=not keep_rare_text,
+            labelling=labelling,
+            progress=lambda done, planned: update(done, planned),
+        )
+    save_trained(student, output, student.provenance.summary["taught_notes"] + len(notes), dev, held_out)

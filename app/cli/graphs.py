@@ -1,0 +1,42 @@
+"""`bingli import-model` and `bingli quantise`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .console import say
+from .options import ModelOutput
+from .train import protect_model
+
+
+def import_model(
+    source: Annotated[str, typer.Argument(metavar="FOLDER", help="The model's folder, or its name on the hub.")],
+    output: ModelOutput,
+) -> None:
+    """Make a model of a Hugging Face token classifier."""
+    from ...pipeline import models
+
+    protect_model(output, [Path(source)])
+    tagger = models.import_model(source)
+    tagger.save(output)
+    say(f"Wrote {output}. Labels: {', '.join(tagger.labels)}.")
+
+
+def quantise(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A neural model.")],
+    output: ModelOutput,
+    dev: Annotated[Path | None, typer.Option(help="Annotated notes on which to show F1 before and after.")] = None,
+) -> None:
+    """Make a neural model smaller and quicker."""
+    from ...corpus.reading import read
+    from ...corpus.scoring import evaluate
+    from ...pipeline import models
+
+    protect_model(output, [model, *filter(None, [dev])])
+    notes, before = read(dev) if dev else [], models.load(model)
+    after = models.quantise(before)
+    after.save(output)
+    say(f"Wrote {output}: {output.stat().st_size / 1e6:,.1f} MB, from {model.stat().st_size / 1e6:,.1f} MB.")
+    if notes:
+        say(f"F1 on {dev}: {evaluate(after, notes).f1:.2f}, from {evaluate(before, notes).f1:.2f}.")

@@ -1,0 +1,11 @@
+"""Features whose libraries are not in the plain install."""
+
+from importlib.util import find_spec
+
+from .errors import BingliError
+
+
+def need(extra: str, purpose: str, *modules: str) -> None:
+    """Stop with the install command unless the modules are there. Nothing is imported."""
+    if not all(map(find_spec, modules)):
+        raise BingliError(f'{purpose} needs the {extra} extra. In bingli\'s source folder: pip install ".[{extra}]"')

@@ -1,0 +1,1 @@
+"""The networks, in torch. Each turns what `inputs` reads into emission scores."""

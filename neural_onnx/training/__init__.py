@@ -1,0 +1,1 @@
+"""Training, importing and quantising, which need the `train` extra."""

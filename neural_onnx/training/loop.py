@@ -1,0 +1,142 @@
+"""The training loop: AdamW with a warm-up and a linear decay, the best epoch kept, and checkpoints."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...corpus.errors import BingliError
+from ...crf.lattice import Lattice
+from ...crf.settings import Progress
+from ..networks.base import Network
+from ..networks.layers import Characters
+from ..settings import Recipe
+from ..windows import RESERVED, UNKNOWN
+from .checkpoint import Checkpoint
+from .examples import Examples
+from .export import tensors
+from .loss import LARGEST_TRANSITION, crf_loss
+
+WARM_UP = 0.06
+WEIGHT_DECAY = 0.01
+TABLE_RATE = 0.01
+"""For the transitions and the features' vectors, which start at zero and have far to go."""
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Best:
+    f1: float
+    epoch: int
+    weights: dict[str, Tensor]
+
+
+class Loop:
+    """A step's randomness follows from the seed and its number, so a resumed training ends as an unbroken one does."""
+
+    def __init__(self, network: Network, examples: Examples, lattice: Lattice, recipe: Recipe, seed: int) -> None:
+        self.network, self.examples, self.lattice, self.recipe, self.seed = network, examples, lattice, recipe, seed
+        self.device = network.transitions.device
+        self.weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+        groups: dict[float, list[Tensor]] = {}
+        for name, weight in self.weights.items():
+            own = {"encoder": recipe.encoder_rate, "transitions": TABLE_RATE, "features": TABLE_RATE}
+            groups.setdefault(own.get(name.partition(".")[0], recipe.rate), []).append(weight)
+        self.optimiser = torch.optim.AdamW(
+            [{"params": group, "peak": rate} for rate, group in groups.items()], weight_decay=WEIGHT_DECAY, fused=True
+        )
+        self.characters = next(module for module in network.modules() if isinstance(module, Characters))
+        self.halved = bool(recipe.encoder_rate) and self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        self.done = 0
+        self.best: _Best | None = None
+
+    def run(self, checkpoint: Checkpoint, progress: Progress, score: Callable[[], float] | None) -> int:
+        """Leave the network with the weights of its best epoch by `score`, or of its last, and return that epoch."""
+        steps = len(self._plan(0))
+        planned = steps * self.recipe.epochs
+        if state := checkpoint.read():
+            self._restore(state)
+            _log.info(f"Going on from {checkpoint.path}, at step {self.done:,} of {planned:,}.")
+        for epoch in range(self.done // steps + 1, self.recipe.epochs + 1):
+            for windows in self._plan(epoch)[self.done % steps :]:
+                self._step(windows, planned)
+                self.done += 1
+                if score and self.done % steps == 0:
+                    self._judge(score(), epoch)
+                if checkpoint.is_due:
+                    checkpoint.write(self._state())
+                progress(self.done, planned)
+        self.optimiser.zero_grad()
+        if self.best:
+            self.network.load_state_dict(self.best.weights, strict=False)
+        return self.best.epoch if self.best else self.recipe.epochs
+
+    def _plan(self, epoch: int) -> list[np.ndarray]:
+        return self.examples.plan(self.recipe.batch, np.random.default_rng([self.seed, 0, epoch]))
+
+    def _step(self, windows: np.ndarray, planned: int) -> None:
+        random = np.random.default_rng([self.seed, 1, self.done])
+        torch.manual_seed(int(random.integers(1 << 62)))
+        batch = self.examples.batch(windows)
+        characters = batch.feeds["characters"]
+        characters[(random.random(characters.shape) < self.recipe.forgetting) & (characters >= RESERVED)] = UNKNOWN
+        feeds, gold = tensors(batch.feeds, self.device), self.examples.gold[batch.cells]
+        core = torch.from_numpy(np.flatnonzero(batch.core)).to(self.device)
+
+        def descend() -> None:
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.halved):
+                scores = self.network(feeds).flatten(0, 1).index_select(0, core)
+            lengths = windows[:, 2] - windows[:, 1]
+            loss = crf_loss(scores, self.network.transitions, gold, lengths, self.lattice, self.recipe.margin)
+            if not loss.isfinite():
+                raise BingliError("Training has diverged. Start again with a lower --rate.")
+            (loss / len(gold)).backward()
+
+        self.network.train()
+        self.optimiser.zero_grad()
+        if self.recipe.nudge:
+            shape = (*characters.shape, self.characters.embedding_dim)
+            probe = self.characters.nudge = torch.zeros(shape, device=self.device, requires_grad=True)
+            descend()
+            assert probe.grad is not None
+            typical = probe.grad.square().sum(-1, keepdim=True).mean(1, keepdim=True).sqrt()
+            self.characters.nudge = self.recipe.nudge * probe.grad / typical.clamp(min=1e-20)
+        descend()
+        self.characters.nudge = None
+
+        share = (self.done + 0.5) / planned
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["peak"] * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+        torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0)
+        self.optimiser.step()
+        self.network.transitions.data.clamp_(-LARGEST_TRANSITION, LARGEST_TRANSITION)
+
+    def _judge(self, f1: float, epoch: int) -> None:
+        _log.info(f"Epoch {epoch} of {self.recipe.epochs}: F1 {f1:.2f} on the held-out notes.")
+        if self.best is None or f1 >= self.best.f1:
+            self.best = _Best(
+                f1, epoch, {name: own.detach().to("cpu", copy=True) for name, own in self.weights.items()}
+            )
+
+    def _state(self) -> dict[str, Tensor]:
+        state = {"done": torch.tensor(self.done), **{f"now/{name}": own for name, own in self.weights.items()}}
+        for index, moments in self.optimiser.state_dict()["state"].items():
+            state |= {f"adam/{index}/{name}": moment for name, moment in moments.items()}
+        if self.best:
+            state["record"] = torch.tensor([self.best.f1, self.best.epoch], dtype=torch.float64)
+            state |= {f"best/{name}": weight for name, weight in self.best.weights.items()}
+        return state
+
+    def _restore(self, state: dict[str, Tensor]) -> None:
+        def under(prefix: str) -> dict[str, Tensor]:
+            return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
+
+        self.done = int(state["done"])
+        self.network.load_state_dict(under("now/"), strict=False)
+        moments = {index: own for index in range(len(self.weights)) if (own := under(f"adam/{index}/"))}
+        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
+        if "record" in state:
+            self.best = _Best(float(state["record"][0]), int(state["record"][1]), under("best/"))

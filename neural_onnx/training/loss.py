@@ -1,0 +1,75 @@
+"""The CRF's negative log-likelihood for torch, on the kernels that decode: a loop in torch is many times slower."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...corpus.compiled import kernel
+from ...crf.forward_backward import ALPHA, BETA, FACTOR, move_odds, sweep
+from ...crf.lattice import Lattice
+
+LARGEST_TRANSITION = 20.0
+"""The kernels clip at this, so training keeps within it."""
+
+
+@kernel
+def _sweep_all(
+    scores: np.ndarray, lengths: np.ndarray, moves: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+    """The sum of log Z and the marginals; and for each step, with those from and to the outer O, its two halves.
+
+    The chance of going from j to k at a step is before[j] * odds[j, k] * after[k].
+    """
+    odds, reverse = move_odds(moves)
+    tags = scores.shape[1]
+    work = np.empty((3, lengths.max() + 2, tags), np.float32)
+    marginals = np.empty(scores.shape, np.float32)
+    before, after = np.empty((2, len(scores) + len(lengths), tags), np.float32)
+    log_z, first = 0.0, 0
+    for piece, length in enumerate(lengths):
+        log_z += sweep(scores[first : first + length], odds, reverse, work)
+        for t in range(length + 1):
+            for k in range(tags):
+                before[first + piece + t, k] = work[ALPHA, t, k]
+                after[first + piece + t, k] = work[FACTOR, t + 1, k] * work[BETA, t + 1, k]
+                if t < length:
+                    marginals[first + t, k] = work[ALPHA, t + 1, k] * work[BETA, t + 1, k]
+        first += length
+    return log_z, marginals, before, after
+
+
+class _Likelihood(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any, scores: Tensor, transitions: Tensor, gold: np.ndarray, lengths: np.ndarray, lattice: Lattice
+    ) -> Tensor:
+        emitted, moved = scores.detach().cpu().numpy(), transitions.detach().cpu().numpy()
+        log_z, *sums = _sweep_all(lattice.spread(emitted), lengths, lattice.moves(moved))
+        marginals, before, after = (array[:, lattice.places] for array in sums)
+        legal = np.zeros(moved.shape, bool)
+        legal.flat[lattice.move_sources[lattice.move_sources >= 0]] = True
+        steps = np.where(legal, (before.T.astype(np.float64) @ after) * np.exp(moved), 0).astype(np.float32)
+
+        ends, cells = np.cumsum(lengths), np.arange(len(gold))
+        sources, targets = np.insert(gold, ends - lengths, 0), np.insert(gold, ends, 0)
+        np.subtract.at(steps, (sources, targets), 1)
+        marginals[cells, gold] -= 1
+        context.gradients = [torch.from_numpy(array).to(scores.device) for array in (marginals, steps)]
+        return scores.new_tensor(
+            log_z - emitted[cells, gold].sum(dtype=float) - moved[sources, targets].sum(dtype=float)
+        )
+
+    @staticmethod
+    def backward(context: Any, outer: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        return *(outer * gradient for gradient in context.gradients), None, None, None
+
+
+def crf_loss(
+    scores: Tensor, transitions: Tensor, gold: np.ndarray, lengths: np.ndarray, lattice: Lattice, margin: float = 0.0
+) -> Tensor:
+    """Summed over pieces of those lengths, laid end to end. `scores` is (cell, column), and `gold` has the columns."""
+    costs = np.where(gold[:, None] == 0, margin / 2, margin) * (gold[:, None] != np.arange(scores.shape[1]))
+    raised = scores.float() + torch.from_numpy(costs.astype(np.float32)).to(scores.device)
+    return _Likelihood.apply(raised, transitions, gold, lengths, lattice)
