@@ -8,6 +8,7 @@ import bingli
 
 DATA = Path(os.environ.get("BINGLI_DATA", Path(__file__).parents[2] / "shared" / "data"))
 LEXICON = DATA / "lexicons" / "benchmark.tsv"
+HOWNET = DATA / "lexicons" / "hownet" / "glossary.txt"
 
 warnings.simplefilter("ignore", bingli.BingliWarning)
 

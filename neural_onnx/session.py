@@ -15,6 +15,8 @@ CPU_BATCH, GPU_BATCH = 512, 32_768
 """In characters. A processor gains nothing from more, since a batch's arrays would leave its cache."""
 _REMOTE = {"AzureExecutionProvider"}
 _ONLY_FATAL = 4
+_SLOWER_ON_CPU = ["SkipLayerNormFusion"]
+"""The fused kernel takes several times as long as the two that it replaces."""
 
 
 def _runtime() -> ModuleType:
@@ -63,7 +65,13 @@ class Session:
         if provider == CUDA:
             runtime.preload_dlls()  # Finds the CUDA libraries that pip installed.
         try:
-            self._session: Any = runtime.InferenceSession(data, options, [(provider, choices)], enable_fallback=False)
+            self._session: Any = runtime.InferenceSession(
+                data,
+                options,
+                [(provider, choices)],
+                enable_fallback=False,
+                disabled_optimizers=_SLOWER_ON_CPU if self.on_cpu else [],
+            )
         except MemoryError:
             raise
         except Exception as error:  # onnxruntime's errors share no narrower class.
@@ -80,8 +88,11 @@ class Session:
             )
 
     def __call__(self, feeds: Feeds) -> np.ndarray:
+        return self.outputs(feeds)[0]
+
+    def outputs(self, feeds: Feeds) -> list[np.ndarray]:
         try:
-            return self._session.run(None, feeds)[0]
+            return self._session.run(None, feeds)
         except Exception as error:
             raise ModelError(
                 f"The model's graph failed to run ({type(error).__name__}). "

@@ -62,7 +62,7 @@ class _Likelihood(torch.autograd.Function):
         )
 
     @staticmethod
-    def backward(context: Any, outer: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(context: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
         return *(outer * gradient for gradient in context.gradients), None, None, None
 
 

@@ -1,9 +1,14 @@
-"""Store a graph's large matrices in eight bits.
+"""Do a graph's large matrix products in eight-bit integers.
 
 onnxruntime's dynamic quantisation takes one scale for a whole batch, so a note's result would depend on its
-neighbours. `MatMulNBits` scales each block of each character's vector by itself.
+neighbours. Here each character's vector has its own scale, and so does each column of weights.
+
+A few of an encoder's channels are far larger than the rest, and would take up the whole range. So each channel is
+first centred, and part of its size is moved into the weights: x W = ((x - mean) / size) (size W) + mean W.
 """
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,58 +16,113 @@ import onnx
 from onnx import helper, numpy_helper
 
 from ...corpus.errors import InputError
+from ...features.cells import lay_out
+from ..inputs import Inputs
 from ..session import Session
 from ..tagger import NeuralTagger
+from ..windows import cut, gather
 
-BLOCK = 128
 SMALLEST = 16_384
-"""A matrix of fewer weights stays as it is. That takes in the last one, whose rounding would matter most."""
+"""A matrix of fewer weights stays as it is."""
+WEIGHT_LEVELS = 64
+"""To either side of zero. Without VNNI, x86 adds two products in 16 bits, which larger weights would overflow."""
 _DOMAIN = "com.microsoft"
-_INT8_PRODUCTS = 4
+_TINY = np.float32(1e-12)
+_CONSTANTS = {"int8.one": np.float32(1), "int8.zero": np.uint8(128), "int8.levels": np.float32(127), "int8.tiny": _TINY}
+_SAMPLE = (
+    "患者3月前无明显诱因出现上腹部隐痛，伴反酸、嗳气，无发热、呕血。胃镜示胃窦溃疡，病理提示（胃窦）低分化腺癌。"
+    "于2020-05-12在全麻下行远端胃大部切除术，术后予奥沙利铂150mg+卡培他滨化疗4周期。复查腹部CT：肝右叶囊肿，"
+    "腹膜后未见肿大淋巴结；白细胞3.2×10^9/L，CEA正常。既往有高血压、2型糖尿病史，否认药物过敏。查体：体温36.5℃，"
+    "双肺呼吸音清，心律齐，双下肢无水肿。现为进一步治疗收入我科，精神、睡眠可，大小便正常，体重无明显变化。"
+)
+"""An invented note, on which the channels are measured."""
 
 
-def _in_blocks(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From (in, out): (out, block, BLOCK) bytes in which 128 is zero, and (out, block) steps."""
-    blocks = np.pad(matrix.T, ((0, 0), (0, -len(matrix) % BLOCK))).reshape(matrix.shape[1], -1, BLOCK)
-    steps = np.maximum(np.abs(blocks).max(axis=2), 1e-12) / np.float32(127)
-    return (np.round(blocks / steps[..., None]) + 128).astype(np.uint8), steps
+def _activations(model: onnx.ModelProto, names: Sequence[str], inputs: Inputs) -> dict[str, np.ndarray]:
+    """(position, channel) values of those tensors, on the sample."""
+    cells = lay_out([_SAMPLE[: inputs.length - 2]])
+    windows = cut(cells, inputs.length)
+    feeds = gather(inputs.of(cells.points), windows, int(windows[0, 3] - windows[0, 0]) + 2).feeds
+    model.graph.output.extend(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in names)
+    _, *values = Session(model.SerializeToString()).outputs(feeds)
+    del model.graph.output[1:]
+    return {name: value.reshape(-1, value.shape[-1]) for name, value in zip(names, values, strict=True)}
 
 
-def _quantise(data: bytes) -> bytes:
+def _sizes(values: np.ndarray, matrices: Sequence[np.ndarray]) -> np.ndarray:
+    """What to divide each channel by, so that it and its weights share the loss evenly."""
+    spread, weights = values.std(axis=0), np.hstack(matrices).std(axis=1)
+    return np.sqrt((spread + 0.3 * spread.mean() + _TINY) / (weights + 0.3 * weights.mean() + _TINY))
+
+
+def _rounding(name: str) -> list[onnx.NodeProto]:
+    """Nodes that give NAME.bytes, and NAME.step for each vector."""
+    return [
+        helper.make_node("Sub", [name, f"{name}.mean"], [f"{name}.centred"]),
+        helper.make_node("Mul", [f"{name}.centred", f"{name}.shrink"], [f"{name}.even"]),
+        helper.make_node("Abs", [f"{name}.even"], [f"{name}.sizes"]),
+        helper.make_node("ReduceMax", [f"{name}.sizes"], [f"{name}.largest"], axes=[-1]),
+        helper.make_node("Max", [f"{name}.largest", "int8.tiny"], [f"{name}.range"]),
+        helper.make_node("Div", [f"{name}.range", "int8.levels"], [f"{name}.step"]),
+        helper.make_node("Div", [f"{name}.even", f"{name}.step"], [f"{name}.scaled"]),
+        helper.make_node("QuantizeLinear", [f"{name}.scaled", "int8.one", "int8.zero"], [f"{name}.bytes"]),
+    ]
+
+
+def _product(vectors: str, name: str) -> list[onnx.NodeProto]:
+    factors = [f"{vectors}.bytes", f"{name}.weights", "int8.one", f"{name}.steps", "int8.zero"]
+    return [
+        helper.make_node("MatMulIntegerToFloat", factors, [f"{name}.product"], domain=_DOMAIN),
+        helper.make_node("Mul", [f"{name}.product", f"{vectors}.step"], [f"{name}.unscaled"]),
+        helper.make_node("Add", [f"{name}.unscaled", f"{name}.offset"], [name]),
+    ]
+
+
+def _large_products(graph: onnx.GraphProto) -> dict[str, dict[str, np.ndarray]]:
+    """By the vectors that go in, and then by the result: the weights."""
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    # Shared weights are stored once, and reach their other users through an Identity.
+    aliases = {node.output[0]: node.input[0] for node in graph.node if node.op_type == "Identity"}
+    products: defaultdict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    for node in [node for node in graph.node if node.op_type == "MatMul"][:-1]:  # Rounding the last would matter most.
+        tensor = stored.get(aliases.get(node.input[1], node.input[1]))
+        if tensor and len(tensor.dims) == 2 and np.prod(tensor.dims) >= SMALLEST:
+            products[node.input[0]][node.output[0]] = numpy_helper.to_array(tensor)
+    return products
+
+
+def _quantise(data: bytes, inputs: Inputs) -> bytes:
     model = onnx.load_model_from_string(data)
     graph = model.graph
-    stored = {tensor.name: tensor for tensor in graph.initializer}
-    aliases = {node.output[0]: node.input[0] for node in graph.node if node.op_type == "Identity"}  # Shared weights.
-    packed: dict[str, list[onnx.TensorProto]] = {}
-    for node in graph.node:
-        tensor = stored.get(aliases.get(node.input[1], node.input[1])) if node.op_type == "MatMul" else None
-        if tensor is None or len(tensor.dims) != 2 or min(tensor.dims) < 64 or np.prod(tensor.dims) < SMALLEST:
-            continue
-        if tensor.name not in packed:
-            arrays = _in_blocks(numpy_helper.to_array(tensor))
-            packed[tensor.name] = [numpy_helper.from_array(a, f"{tensor.name}.{n}") for n, a in enumerate(arrays)]
-        inputs = [node.input[0], *(part.name for part in packed[tensor.name])]
-        shape = {"K": tensor.dims[0], "N": tensor.dims[1], "bits": 8, "block_size": BLOCK}
-        new = helper.make_node("MatMulNBits", inputs, list(node.output), node.name, None, _DOMAIN)
-        new.attribute.extend(helper.make_attribute(*own) for own in {**shape, "accuracy_level": _INT8_PRODUCTS}.items())
-        node.CopyFrom(new)
-    if not packed:
+    products = _large_products(graph)
+    if not products:
         raise InputError("The model has no large matrix left to quantise. Use it as it is.")
+    arrays: dict[str, np.ndarray] = {name: np.array(value) for name, value in _CONSTANTS.items()}
+    replacements: dict[str, list[onnx.NodeProto]] = {}
+    for vectors, values in _activations(model, list(products), inputs).items():
+        mean, sizes = values.mean(axis=0), _sizes(values, list(products[vectors].values()))
+        arrays |= {f"{vectors}.mean": mean, f"{vectors}.shrink": 1 / sizes}
+        for index, (name, matrix) in enumerate(products[vectors].items()):
+            grown = matrix * sizes[:, None]
+            steps = np.maximum(np.abs(grown).max(axis=0), _TINY) / np.float32(WEIGHT_LEVELS)
+            weights = np.round(grown / steps).astype(np.int8)
+            arrays |= {f"{name}.weights": weights, f"{name}.steps": steps, f"{name}.offset": mean @ matrix}
+            replacements[name] = [*([] if index else _rounding(vectors)), *_product(vectors, name)]
 
-    used = {name for node in graph.node for name in node.input}
-    for index in reversed(range(len(graph.node))):
-        if graph.node[index].op_type == "Identity" and graph.node[index].output[0] not in {*used, "scores"}:
-            del graph.node[index]
-    used = {name for node in graph.node for name in node.input}
-    for index in reversed(range(len(graph.initializer))):
-        if graph.initializer[index].name not in used:
-            del graph.initializer[index]
-    graph.initializer.extend(part for parts in packed.values() for part in parts)
-    model.opset_import.append(helper.make_opsetid(_DOMAIN, 1))
-    return model.SerializeToString()
+    nodes = [new for node in graph.node for new in replacements.get(node.output[0], [node])]
+    used = {"scores", *(name for node in nodes for name in node.input)}
+    nodes = [node for node in nodes if node.op_type != "Identity" or node.output[0] in used]
+    used = {name for node in nodes for name in node.input}
+    tensors = [tensor for tensor in graph.initializer if tensor.name in used]
+    tensors += (numpy_helper.from_array(array, name) for name, array in arrays.items())
+    return helper.make_model(
+        helper.make_graph(nodes, graph.name, graph.input, graph.output, tensors),
+        ir_version=model.ir_version,
+        opset_imports=[*model.opset_import, helper.make_opsetid(_DOMAIN, 1)],
+    ).SerializeToString()
 
 
 def quantised(tagger: NeuralTagger) -> NeuralTagger:
-    graph = Session(_quantise(tagger.graph.data))
+    graph = Session(_quantise(tagger.graph.data, tagger.inputs))
     provenance = replace(tagger.provenance, settings={**tagger.provenance.settings, "bits": 8})
     return NeuralTagger(tagger.labels, tagger.inputs, graph, tagger.decoder.transitions, provenance, tagger.threads)

@@ -22,7 +22,7 @@ from ...corpus.spans import check_entities
 from ...crf.settings import Progress
 from ...lexicon.terms import Lexicon
 from ..architectures import TAKERS, Architecture
-from ..models import is_neural, as_lexicon, texts_of
+from ..models import as_lexicon, is_neural, texts_of
 from . import tasks
 from .results import Comparison
 
