@@ -35,7 +35,7 @@ def _provider(device: str, available: list[str]) -> tuple[str, dict[str, str]]:
     provider = known.get(name.removesuffix("executionprovider"))
     if provider is None and name == "cuda":
         raise BingliError(
-            "This onnxruntime was built without CUDA. Run: pip uninstall onnxruntime, "
+            "This onnxruntime was built without CUDA. Run: pip uninstall onnxruntime onnxruntime-gpu, "
             'and then in bingli\'s source folder: pip install ".[gpu]"'
         )
     if provider is None or (number and not number.isdecimal()):

@@ -42,8 +42,6 @@ class Recipe:
     encoder_rate: float = 0.0
     forgetting: float = 0.0
     """The share of characters that are shown as unknown."""
-    nudge: float = 0.0
-    """Each step is repeated with every character's vector moved by this share of its length, towards a worse loss."""
     margin: float = 2.0
     """What a wrong tag costs. Finding an entity where there is none costs half."""
 

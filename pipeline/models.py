@@ -75,10 +75,11 @@ def load(
                 tagger = NeuralTagger.from_container(opened, device, threads or usable_cores())
             case _:
                 raise ModelError(f"{file}: this bingli does not know that kind of model. Upgrade bingli to use it.")
-        if tagger.kind != architectures.NEURAL_KIND and device.strip().lower() != "cpu":
-            raise InputError(f"{file}: a {tagger.kind} model runs only on the CPU. Leave out the device.")
         if Overridden.PART in opened.parts:
             tagger = Overridden(tagger, Lexicon.from_columns(opened.parts[Overridden.PART]))
+    kind = opened.manifest["kind"]
+    if kind != architectures.NEURAL_KIND and device.strip().lower() != "cpu":
+        raise InputError(f"{file}: a {kind} model runs only on the CPU. Leave out the device.")
     return with_lexicon(tagger, as_lexicon(lexicon))
 
 
@@ -186,11 +187,10 @@ def train(
         from ..neural_onnx.training.fitting import Material, train_network
 
         design = neural.Design(kind)
+        hinted = any(row.action != Action.BLOCK for row in terms)
         choices = neural.Settings(
             design=design,
-            features=neural.usual_features(design, any(row.action != Action.BLOCK for row in terms), parts)
-            if groups is None
-            else groups,
+            features=neural.usual_features(design, hinted, parts) if groups is None else groups,
             epochs=epochs,
             rate=rate,
             seed=seed,

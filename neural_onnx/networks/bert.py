@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 from ..inputs import Inputs
 from .base import Network
-from .layers import Characters
 
 
 class Encoder(nn.Module):
@@ -20,7 +19,7 @@ class Encoder(nn.Module):
     def __init__(self, model: Any, tokens: Sequence[int]) -> None:
         super().__init__()
         vectors = model.get_input_embeddings().weight.detach()
-        self.characters = Characters.from_pretrained(vectors[list(tokens)], freeze=True)
+        self.characters = nn.Embedding.from_pretrained(vectors[list(tokens)], freeze=True)
         model.set_input_embeddings(nn.Embedding(1, vectors.shape[1]).requires_grad_(False))
         self.model, self.width = model, model.config.hidden_size
         self.cache: dict[bytes, Tensor] | None = None

@@ -9,18 +9,6 @@ FEATURE_WIDTH = 48
 FEATURE_DROPOUT = 0.3
 
 
-class Characters(nn.Embedding):
-    """Character vectors, with a place for training to nudge them."""
-
-    nudge: Tensor | None = None
-
-    def forward(self, characters: Tensor) -> Tensor:
-        vectors = super().forward(characters)
-        if self.nudge is None:
-            return vectors
-        return vectors + self.nudge * vectors.detach().norm(dim=-1, keepdim=True)
-
-
 class Features(nn.Module):
     """The sum of a vector for each of the CRF's features. They start at zero, so one never met adds nothing."""
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ..inputs import Inputs
 from .base import Network
-from .layers import BiLstm, Characters, Convolution
+from .layers import BiLstm, Convolution
 
 UNITS = 100
 FILTERS = 128
@@ -18,7 +18,7 @@ DILATIONS = (1, 2, 4, 1, 2, 4)
 class BiLstmCrf(Network):
     def __init__(self, inputs: Inputs, columns: int, vectors: np.ndarray) -> None:
         super().__init__(inputs, columns)
-        self.characters = Characters.from_pretrained(torch.tensor(vectors), freeze=False)
+        self.characters = nn.Embedding.from_pretrained(torch.tensor(vectors), freeze=False)
         self.lstm = BiLstm(vectors.shape[1] + self.feature_width, UNITS)
         self.drop = nn.Dropout(0.5)
         self.output = nn.Linear(2 * UNITS, columns)
@@ -33,7 +33,7 @@ class CnnCrf(Network):
 
     def __init__(self, inputs: Inputs, columns: int, vectors: np.ndarray) -> None:
         super().__init__(inputs, columns)
-        self.characters = Characters.from_pretrained(torch.tensor(vectors), freeze=False)
+        self.characters = nn.Embedding.from_pretrained(torch.tensor(vectors), freeze=False)
         self.enter = nn.Linear(vectors.shape[1] + self.feature_width, FILTERS)
         self.convolutions = nn.ModuleList(Convolution(FILTERS, FILTERS, dilation) for dilation in DILATIONS)
         self.norms = nn.ModuleList(nn.LayerNorm(FILTERS) for _ in DILATIONS)

@@ -12,7 +12,6 @@ from ...corpus.errors import BingliError
 from ...crf.lattice import Lattice
 from ...crf.settings import Progress
 from ..networks.base import Network
-from ..networks.layers import Characters
 from ..settings import Recipe
 from ..windows import RESERVED, UNKNOWN
 from .checkpoint import Checkpoint
@@ -48,7 +47,6 @@ class Loop:
         self.optimiser = torch.optim.AdamW(
             [{"params": group, "peak": rate} for rate, group in groups.items()], weight_decay=WEIGHT_DECAY, fused=True
         )
-        self.characters = next(module for module in network.modules() if isinstance(module, Characters))
         self.halved = bool(recipe.encoder_rate) and self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
         self.done = 0
         self.best: _Best | None = None
@@ -86,26 +84,14 @@ class Loop:
         feeds, gold = tensors(batch.feeds, self.device), self.examples.gold[batch.cells]
         core = torch.from_numpy(np.flatnonzero(batch.core)).to(self.device)
 
-        def descend() -> None:
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.halved):
-                scores = self.network(feeds).flatten(0, 1).index_select(0, core)
-            lengths = windows[:, 2] - windows[:, 1]
-            loss = crf_loss(scores, self.network.transitions, gold, lengths, self.lattice, self.recipe.margin)
-            if not loss.isfinite():
-                raise BingliError("Training has diverged. Start again with a lower --rate.")
-            (loss / len(gold)).backward()
-
-        self.network.train()
         self.optimiser.zero_grad()
-        if self.recipe.nudge:
-            shape = (*characters.shape, self.characters.embedding_dim)
-            probe = self.characters.nudge = torch.zeros(shape, device=self.device, requires_grad=True)
-            descend()
-            assert probe.grad is not None
-            typical = probe.grad.square().sum(-1, keepdim=True).mean(1, keepdim=True).sqrt()
-            self.characters.nudge = self.recipe.nudge * probe.grad / typical.clamp(min=1e-20)
-        descend()
-        self.characters.nudge = None
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.halved):
+            scores = self.network.train()(feeds).flatten(0, 1).index_select(0, core)
+        lengths = windows[:, 2] - windows[:, 1]
+        loss = crf_loss(scores, self.network.transitions, gold, lengths, self.lattice, self.recipe.margin)
+        if not loss.isfinite():
+            raise BingliError("Training has diverged. Delete any checkpoint, and start again with a lower --rate.")
+        (loss / len(gold)).backward()
 
         share = (self.done + 0.5) / planned
         for group in self.optimiser.param_groups:

@@ -8,10 +8,12 @@ import torch
 
 import bingli
 from bingli import BingliError, Document, Entity, InputError, Lexicon, Term
+from bingli.crf.lattice import Lattice
 from bingli.features.cells import lay_out
 from bingli.neural_onnx.networks.bert import Encoder
 from bingli.neural_onnx.settings import Design, Part, Settings
 from bingli.neural_onnx.training import checkpoint, export, fitting
+from bingli.neural_onnx.training.loop import Loop
 from bingli.neural_onnx.training.pretrained import open_encoder
 from bingli.neural_onnx.windows import UNKNOWN
 
@@ -106,6 +108,18 @@ def test_shared_attention_is_stored_once(notes, tiny_bert):
     apart, shared = (bingli.train(notes[:3], **options, share_attention=share) for share in (False, True))
     assert len(apart.graph.data) - len(shared.graph.data) == pytest.approx(3 * 64 * 65 * 4, rel=0.1)
     assert len(bingli.quantise(shared).graph.data) < len(shared.graph.data)
+
+
+def test_a_step_in_half_precision_as_on_a_gpu(notes, tiny_bert, hownet):
+    labels, settings = ("疾病", "症状", "药物"), Settings(design=Design.MFE_MNF, encoder=str(tiny_bert), epochs=1)
+    network, _, examples = fitting.build(
+        fitting.Material(notes[:1], Lexicon(["入院"]), hownet=hownet), labels, settings
+    )
+    loop, before = Loop(network, examples, Lattice(labels), settings.recipe, 0), network.output.weight.clone()
+    loop.halved = True
+    loop.run(checkpoint.Checkpoint(None, ""), lambda *step: None, None)
+    assert all(weight.isfinite().all() for weight in network.parameters())
+    assert not torch.equal(before, network.output.weight)
 
 
 def test_missing_resources_are_told(notes, tiny_bert):
