@@ -98,7 +98,7 @@ def test_bad_contents_with_good_checksums_never_reach_a_kernel(model, tmp_path, 
         bingli.load(tmp_path / "m")
 
 
-@pytest.mark.parametrize("name", ["crf-1", "dictionary-1"])
+@pytest.mark.parametrize("name", ["crf-1", "dictionary-1", "onnx-1"])
 def test_models_of_released_formats_give_what_they_gave(name):
     expected = json.loads((RELEASED / f"{name}.json").read_text("utf-8"))
     found = bingli.load(RELEASED / f"{name}.bingli").tag(expected["text"], confidence=True).entities
