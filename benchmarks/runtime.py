@@ -1,4 +1,4 @@
-"""Each network in eager torch, in onnxruntime, and quantised, on one core. It takes about three minutes.
+"""Each network in eager torch, in onnxruntime, and quantised, on one core. It takes about two minutes.
 
 python benchmarks/runtime.py [ARCH...]
 
@@ -35,7 +35,7 @@ def main() -> None:
     notes, test = ner("ccks2019", "train")[:50], [note.text for note in ner("ccks2019", "test")]
     material, labels = Material(notes, bingli.read_lexicon(LEXICON), hownet=HOWNET), labels_of(notes)
     for design in map(Design, sys.argv[1:] or Design):
-        texts = test[: 4 if design.has_encoder else 100]
+        texts = test[: 3 if design.has_encoder else 100]
         network, inputs, _ = build(
             material, labels, Settings(design=design, features=usual_features(design, False, ()))
         )
