@@ -2,7 +2,7 @@
 
 python benchmarks/neural.py small|pretrained|ablation [CORPUS]
 
-`small` takes twenty minutes on one core. The other two need a GPU. Finished models are kept, and not trained again.
+`small` takes half an hour on one core. The other two need a GPU. Finished models are kept, and not trained again.
 """
 
 import logging

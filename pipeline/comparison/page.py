@@ -75,7 +75,7 @@ def _plot(rows: Sequence[Row]) -> str:
             f'<polyline class="lead" fill="none" points="{across},{up} {_RIGHT},{up} {_RIGHT + 24},{level}"/>',
             f'<line class="range" x1="{across}" x2="{across}" y1="{y(row["f1_low"])}" y2="{y(row["f1_high"])}"/>',
             f'<circle cx="{across}" cy="{up}" r="5"><title>{name}：{row["f1"]:.2f}</title></circle>',
-            f'<text x="{_RIGHT + 28}" y="{level + 4}">{name}</text>',
+            f'<text x="{_RIGHT + 28}" y="{level + 4}">{row["f1"]:.1f} {name}</text>',
         ]
     height = max(_BOTTOM + 50, level + _NAME_GAP)
     return f'<svg viewBox="0 0 880 {height}" role="img" aria-label="各模型的 F1 与速度">{"".join(marks)}</svg>'
