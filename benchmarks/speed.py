@@ -124,7 +124,13 @@ def library(folder: Path) -> float:
         report(measure, f"{size / ours / 1e6:.2f} M chars/s", f"{size / theirs / 1e6:.3f} M", theirs / ours)
         return size / theirs
 
-    rate = compare("`tag_many`, whole notes", notes)
+    more = [note.text for note in bingli.read(DATA / "ner/unlabelled.jsonl") + ner("ccks2017", "train")]
+    size = sum(map(len, many := notes + more))
+    ours, theirs = race(lambda: deque(tagger.tag_many(many), 0), lambda: deque((peer.tag(crf, s) for s in many), 0))
+    speeds = (f"{size / ours / 1e6:.2f} M chars/s", f"{size / theirs / 1e6:.3f} M")
+    report("`tag_many`, a million characters of different notes, streamed", *speeds, theirs / ours)
+    compare("The same, kept in a list", many)
+    rate = compare("`tag_many`, the test notes alone", notes)
     ours, theirs = race(lambda: deque(map(tagger.tag, short), 0), lambda: deque((peer.tag(crf, s) for s in short), 0))
     report(
         "`tag`, 30 characters",

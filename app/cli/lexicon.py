@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...corpus.errors import BingliError, InputError
+from ...corpus.errors import InputError
+from ...corpus.extras import need
 from .console import progress, say
 from .options import IdColumn, Model, TextColumns
 
@@ -56,12 +57,10 @@ def crawl(
     ] = False,
 ) -> None:
     """Collect terms and text from the web. Run it again to go on after a stop."""
-    try:
-        from ...crawler import crawling
-        from ...crawler.choosing import choose_sources
-        from ...crawler.sites import Site
-    except ModuleNotFoundError:
-        raise BingliError('Crawling needs Scrapy. In the source folder, run: pip install ".[crawl]"') from None
+    need("crawl", "Crawling", "scrapy", "protego", "jmespath", "mwparserfromhell")
+    from ...crawler import crawling
+    from ...crawler.choosing import choose_sources
+    from ...crawler.sites import Site
 
     categories = _pairs("--category", category, "疾病=疾病和诊断")
     chosen = choose_sources(sources, categories=categories, depth=depth, titles=titles)

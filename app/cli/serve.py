@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...corpus.errors import BingliError
+from ...corpus.extras import need
 from ...pipeline.architectures import Architecture
 from .console import say
 from .options import Model, Rules
@@ -31,16 +31,12 @@ def serve(
     ] = Architecture.CRF,
 ) -> None:
     """Serve the web page and the HTTP API."""
-    try:
-        from ..web.server import run
-    except ModuleNotFoundError as error:
-        if error.name not in ("fastapi", "uvicorn", "starlette", "pydantic"):
-            raise
-        raise BingliError('Serving needs the web extra. In the source folder, run: pip install ".[web]"') from None
+    need("web", "Serving", "fastapi", "uvicorn")
     from ...pipeline.extracting import extractor
     from ...pipeline.models import load
     from ...pipeline.workspace.loop import Loop
     from ..web.guard import Access
+    from ..web.server import run
     from ..web.service import Service
 
     access = Access.of(host, token, allow_host or ())

@@ -109,12 +109,14 @@ def _names(listed: str) -> list[str]:
 
 def protect_model(output: Path, inputs: list[Path]) -> None:
     """Training may take hours, so whatever would stop the model being saved is refused first."""
+    from ...corpus.container import check_name
     from ...corpus.errors import InputError
     from ...corpus.reading import protect
 
     if output.is_dir():
         raise InputError(f"{output}: a folder of that name exists. Choose a new name.")
     protect(output, inputs)
+    check_name(output)
 
 
 def save_trained(tagger: "BaseTagger", output: Path, notes: int, dev: Path | None, held_out: "list[Document]") -> None:
