@@ -183,6 +183,6 @@ def test_saved_pages(tmp_path, output):
 
 
 def test_a_missing_extra_gives_the_install_command(cli, tmp_path):
-    (tmp_path / "scrapy.py").write_text("raise ModuleNotFoundError(name='scrapy')")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['scrapy'] = None")
     done = cli("lexicon", "crawl", "none.toml", "-o", "a.jsonl", env={"PYTHONPATH": str(tmp_path)})
     assert done.returncode == 1 and done.stderr.count("\n") == 1 and 'pip install ".[crawl]"' in done.stderr
