@@ -46,12 +46,12 @@ def compare(
     from ...corpus.reading import read
     from ...pipeline.comparison import running
     from ...pipeline.comparison.results import report_files
-    from .train import protect_model
+    from .train import protect_file
 
     files, folder = report_files(output), cache or output.with_suffix(".cache")
     inputs = [*corpus, test, *(model or ()), *(lexicon or ()), *(unlabelled or ()), *filter(None, (dev, hownet))]
     for file in files:
-        protect_model(file, inputs)
+        protect_file(file, inputs)
     comparison = running.compare(
         read(corpus),
         read(test),

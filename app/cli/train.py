@@ -107,15 +107,20 @@ def _names(listed: str) -> list[str]:
     return listed.lower().replace(",", " ").replace("，", " ").split()
 
 
-def protect_model(output: Path, inputs: list[Path]) -> None:
-    """Training may take hours, so whatever would stop the model being saved is refused first."""
-    from ...corpus.container import check_name
+def protect_file(output: Path, inputs: list[Path]) -> None:
+    """Training may take hours, so whatever would stop its result being saved is refused first."""
     from ...corpus.errors import InputError
     from ...corpus.reading import protect
 
     if output.is_dir():
         raise InputError(f"{output}: a folder of that name exists. Choose a new name.")
     protect(output, inputs)
+
+
+def protect_model(output: Path, inputs: list[Path]) -> None:
+    from ...corpus.container import check_name
+
+    protect_file(output, inputs)
     check_name(output)
 
 
