@@ -87,8 +87,7 @@ def ranked(tagger: BaseTagger | None, texts: Sequence[str], strategy: Strategy, 
     A text is worth its uncertainty for each character that must be read. Once one is taken, its characters in their
     contexts are worth nothing elsewhere, so near-duplicates sink. Worth only falls, so few need working out again.
     """
-    distinct = list({text: index for index, text in reversed(list(enumerate(texts)))}.values())[::-1]
-    if strategy == Strategy.RANDOM or tagger is None or not distinct:
+    if strategy == Strategy.RANDOM or tagger is None or not texts:
         given: set[str] = set()
         for index in np.random.default_rng(seed).permutation(len(texts)).tolist():
             if texts[index] not in given:
@@ -96,6 +95,7 @@ def ranked(tagger: BaseTagger | None, texts: Sequence[str], strategy: Strategy, 
                 yield index
         return
 
+    distinct = list({text: index for index, text in reversed(list(enumerate(texts)))}.values())[::-1]
     values = uncertainty(tagger, [texts[index] for index in distinct], strategy)
     bounds = np.cumsum([0, *(len(texts[index]) for index in distinct)])
     totals = np.diff(np.concatenate([[0], np.cumsum(values, dtype=np.float64)])[bounds])

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...corpus.errors import InputError
-from .options import Confidence, Device, IdColumn, Inputs, Jobs, Model, Rules, TextColumns
+from .options import Confidence, CueFiles, Device, IdColumn, Inputs, Jobs, Model, Rules, TextColumns
 from .results import deliver, tagging_of
 
 
@@ -38,7 +38,7 @@ def extract(
         str, typer.Option(help="Which value of a repeated measurement fills the table: first, last, max or min.")
     ] = "first",
     lexicon: Rules = None,
-    cues: Annotated[list[Path] | None, typer.Option(help="A file of the hospital's own cue words. Repeatable.")] = None,
+    cues: CueFiles = None,
     keep_entities: Annotated[
         bool, typer.Option("--keep-entities", help="Qualify the entities that the input has, instead of tagging.")
     ] = False,

@@ -9,7 +9,7 @@ from ...corpus.errors import InputError
 from ...pipeline.architectures import Architecture
 from ...pipeline.strategies import Schedule, Strategy, Unit
 from .console import progress, say
-from .options import IdColumn, Model, Rules, TextColumns, To
+from .options import Hints, IdColumn, Model, Rules, TextColumns, To
 
 Units = Annotated[Unit, typer.Option("--unit", case_sensitive=False, help="What is labelled at a time.")]
 
@@ -56,7 +56,7 @@ def simulate(
     arch: Annotated[Architecture, typer.Option(case_sensitive=False, help="The kind of model.")] = Architecture.CRF,
     unit: Units = Unit.SENTENCE,
     seeds: Annotated[int, typer.Option(min=1, max=100, help="How many times to replay the loop.")] = 3,
-    lexicon: Annotated[list[Path] | None, typer.Option(help="Terms for the model to weigh as hints.")] = None,
+    lexicon: Hints = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the notes in each round.")] = None,
 ) -> None:
     """Replay active learning on a labelled corpus, and plot F1 against the characters labelled."""

@@ -58,3 +58,6 @@ Freeze = Annotated[
     bool, typer.Option("--freeze", help="Leave the encoder as it is and run it once, which suits a CPU.")
 ]
 HowNet = Annotated[Path | None, typer.Option("--hownet", help="mfe-mnf: a HowNet file, for sememes.")]
+CueFiles = Annotated[
+    list[Path] | None, typer.Option("--cues", help="A file of the hospital's own cue words. Repeatable.")
+]

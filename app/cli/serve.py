@@ -8,7 +8,7 @@ import typer
 from ...corpus.extras import need
 from ...pipeline.architectures import Architecture
 from .console import say
-from .options import Model, Rules
+from .options import CueFiles, Model, Rules
 
 
 def serve(
@@ -25,7 +25,7 @@ def serve(
         list[str] | None, typer.Option(help="A name by which browsers reach this machine. Repeatable.")
     ] = None,
     lexicon: Rules = None,
-    cues: Annotated[list[Path] | None, typer.Option(help="A file of the hospital's own cue words. Repeatable.")] = None,
+    cues: CueFiles = None,
     arch: Annotated[
         Architecture, typer.Option(case_sensitive=False, help="The kind of model that the workspace trains.")
     ] = Architecture.CRF,
