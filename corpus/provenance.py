@@ -50,8 +50,11 @@ class Provenance:
     def having_met(self, notes: frozenset[int]) -> "Provenance":
         return replace(self, notes=self.notes | notes)
 
-    def parts(self) -> dict[str, Any]:
-        return {"seen_mentions.json": sorted(self.mentions), "seen_notes.npy": np.array(sorted(self.notes), np.uint32)}
+    def container(self, kind: str, labels: Sequence[str], parts: Mapping[str, Any]) -> Container:
+        """A model's file, with this record in it."""
+        manifest = {"kind": kind, "labels": labels, "settings": self.settings, "training": self.summary}
+        own = {"seen_mentions.json": sorted(self.mentions), "seen_notes.npy": np.array(sorted(self.notes), np.uint32)}
+        return Container(manifest, {**own, **parts})
 
     @classmethod
     def from_container(cls, container: Container) -> "Provenance":

@@ -18,10 +18,10 @@ from .spans import Repairs, settle
 
 STDIN = Path("-")
 _TABLES = (".csv", ".tsv")
-_JSON = (".json", ".jsonl", ".ndjson")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TAG_COLUMNS = (".bio", ".bmes", ".bioes", ".conll")
-_IN_FOLDERS = (".txt", ".docx", *_TABLES, *_JSON, *_TAG_COLUMNS, *sheets.WORKBOOK_SUFFIXES)
-_CONVERT_FIRST = (".doc", ".wps", ".rtf", ".pdf", ".html", ".htm", ".xml", ".et", ".zip")
+_IN_FOLDERS = (".txt", ".docx", *_TABLES, *JSON_SUFFIXES, *_TAG_COLUMNS, *sheets.WORKBOOK_SUFFIXES)
+CONVERT_FIRST = (".doc", ".wps", ".rtf", ".pdf", ".html", ".htm", ".xml", ".et", ".zip")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -85,18 +85,23 @@ def stream(paths: Sequence[Path], columns: Columns, *, entities: bool) -> Iterat
             count += 1
             yield document
         if not count:
-            problem = f"{_place(path)}: it is empty, or holds no notes. Check that it is the right one."
+            problem = f"{place_of(path)}: it is empty, or holds no notes. Check that it is the right one."
             if len(paths) == 1:
                 raise InputError(problem)
             warn(problem)
         total += count
-        reader.repairs.report(_place(path))
+        reader.repairs.report(place_of(path))
     if not total:
         raise InputError("The inputs hold no notes. Check that they are the right ones.")
 
 
-def _place(path: Path) -> str:
+def place_of(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
+
+
+def name_of(relative: Path) -> str:
+    """A file's name as an id. One in another encoding than the system's could not be written as UTF-8."""
+    return relative.as_posix().removesuffix(relative.suffix).encode(errors="backslashreplace").decode()
 
 
 class _Reader:
@@ -122,18 +127,17 @@ class _Reader:
 
     def file(self, path: Path, relative: Path) -> Iterator[Document]:
         suffix = path.suffix.lower()
-        # A name in another encoding than the system's cannot be written as UTF-8.
-        name = relative.as_posix().removesuffix(relative.suffix).encode(errors="backslashreplace").decode()
+        name = name_of(relative)
         prefix = f"{name}:" if self.several else ""
         if path == STDIN:
-            yield from self._text(text_lines(sys.stdin.buffer, _place(path)), path, "1", prefix)
+            yield from self._text(text_lines(sys.stdin.buffer, place_of(path)), path, "1", prefix)
         elif suffix in sheets.WORKBOOK_SUFFIXES:
             yield from self._workbook(path, prefix)
         elif suffix == ".docx":
             from .formats.word import text_of
 
             yield Document(name, text_of(path))
-        elif suffix in _CONVERT_FIRST:
+        elif suffix in CONVERT_FIRST:
             raise InputError(f"{path}: bingli does not read {suffix} files. Save it as docx, xlsx or plain text.")
         elif text := standoff.text_beside(path):
             yield from self.file(text, relative.with_name(text.name))
@@ -147,10 +151,12 @@ class _Reader:
             yield from self._text(file_lines(path), path, name, prefix)
 
     def _text(self, rest: Iterator[str], path: Path, name: str, prefix: str) -> Iterator[Document]:
-        suffix, place = path.suffix.lower(), _place(path)
+        suffix, place = path.suffix.lower(), place_of(path)
         head = list(islice(rest, 50))
         lines = chain(head, rest)
-        if suffix in _JSON or (suffix not in _TABLES and _JSON_START.match("".join(line[:99] for line in head))):
+        if suffix in JSON_SUFFIXES or (
+            suffix not in _TABLES and _JSON_START.match("".join(line[:99] for line in head))
+        ):
             yield from records.documents(lines, place, self.columns, prefix, self.repairs if self.entities else None)
         elif suffix in _TAG_COLUMNS or (suffix != ".csv" and tag_columns.looks_like(head)):
             yield from tag_columns.documents(lines, place, prefix, self.repairs if self.entities else Repairs())

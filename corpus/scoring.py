@@ -1,7 +1,7 @@
 """Strict entity scores: a prediction counts only if its start, end and label are all right."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 from operator import eq
@@ -22,6 +22,10 @@ class Score:
     correct: int
     predicted: int
     gold: int
+
+    @staticmethod
+    def of(gold: Set[Any], predicted: Set[Any]) -> "Score":
+        return Score(len(gold & predicted), len(predicted), len(gold))
 
     @property
     def precision(self) -> float:
@@ -45,7 +49,7 @@ def strict_score(gold: Iterable[Document], tagged: Iterable[Document]) -> Score:
     wanted, found = (
         {(index, *entity[:3]) for index, note in enumerate(side) for entity in note.entities} for side in (gold, tagged)
     )
-    return Score(len(wanted & found), len(found), len(wanted))
+    return Score.of(wanted, found)
 
 
 class Kind(StrEnum):

@@ -82,9 +82,7 @@ class BaseTagger(ABC):
                 yield from (self.tag(note, confidence=confidence) for note in batch)
 
     def to_container(self) -> container.Container:
-        record = self.provenance
-        manifest = {"kind": self.kind, "labels": self.labels, "settings": record.settings, "training": record.summary}
-        return container.Container(manifest, {**record.parts(), **self.parts()})
+        return self.provenance.container(self.kind, self.labels, self.parts())
 
     def save(self, path: str | PathLike[str]) -> None:
         container.save(self.to_container(), Path(path))

@@ -41,6 +41,17 @@ class Format(StrEnum):
                 f"or give --to one of: {', '.join(cls)}."
             ) from None
 
+    @classmethod
+    def of_results(cls, path: Path) -> "Format":
+        """For results that say more than a corpus's formats can hold."""
+        if path.suffix.lower() not in (".xlsx", ".csv", ".tsv", ".jsonl", ".html", ".htm"):
+            raise InputError(f"{path}: cannot tell what to write. End the name in .xlsx, .csv, .jsonl or .html.")
+        return cls.of(path)
+
+    @property
+    def delimiter(self) -> str:
+        return "\t" if self == Format.TSV else ","
+
 
 def json_lines(documents: Iterable[Any], shape: Callable[[Any], Any] = records.native) -> Iterator[bytes]:
     return (orjson.dumps(shape(document), option=orjson.OPT_APPEND_NEWLINE) for document in documents)
@@ -90,7 +101,7 @@ def _write_table(form: Format, title: str, headings: dict[str, str], cells: Iter
     if form == Format.XLSX:
         rows.write_workbook(title, list(headings.values()), cells, path)
     else:
-        rows.write_csv(list(headings), cells, path, "\t" if form == Format.TSV else ",")
+        rows.write_csv(list(headings), cells, path, form.delimiter)
 
 
 _MISTAKE_HEADINGS = {

@@ -10,6 +10,8 @@ from ..corpus.errors import BingliError, ModelError
 from ..corpus.extras import need
 from .windows import Feeds
 
+GRAPH = "graph.onnx"
+"""Its name in a model file."""
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 CPU_BATCH, GPU_BATCH = 512, 32_768
 """In characters. A processor gains nothing from more, since a batch's arrays would leave its cache."""
@@ -86,13 +88,14 @@ class Session:
                 f"The device {device} could not start: onnxruntime did not find its driver, its libraries or the card. "
                 f"Install those that onnxruntime {runtime.__version__} needs, or use the device cpu."
             )
+        self._inputs = [node.name for node in self._session.get_inputs()]  # Exporting drops those that are unused.
 
     def __call__(self, feeds: Feeds) -> np.ndarray:
         return self.outputs(feeds)[0]
 
     def outputs(self, feeds: Feeds) -> list[np.ndarray]:
         try:
-            return self._session.run(None, feeds)
+            return self._session.run(None, {name: feeds[name] for name in self._inputs})
         except Exception as error:
             raise ModelError(
                 f"The model's graph failed to run ({type(error).__name__}). "

@@ -31,6 +31,15 @@ class Part(StrEnum):
     FUSION = "fusion"
 
 
+class ClinerPart(StrEnum):
+    """What can be switched off in CLINER. The first three are the paper's ablations."""
+
+    MEMORY = "memory"
+    ATTENTION = "attention"
+    FUSION = "fusion"
+    SYNONYMS = "synonyms"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     """How the optimiser is run."""
@@ -49,10 +58,10 @@ class Recipe:
 RECIPES = {
     Design.BILSTM_CRF: Recipe(epochs=20, batch=4096, rate=0.01, forgetting=0.05),
     Design.CNN_CRF: Recipe(epochs=20, batch=4096, rate=0.003, forgetting=0.05),
-    Design.BERT_CRF: Recipe(epochs=8, batch=3072, rate=0.001, encoder_rate=5e-5, forgetting=0.05),
-    Design.MFE_MNF: Recipe(epochs=8, batch=3072, rate=0.001, encoder_rate=5e-5, forgetting=0.05),
+    Design.BERT_CRF: Recipe(epochs=8, batch=1024, rate=0.001, encoder_rate=5e-5, forgetting=0.05),
+    Design.MFE_MNF: Recipe(epochs=8, batch=1024, rate=0.001, encoder_rate=5e-5, forgetting=0.05),
 }
-FROZEN = Recipe(epochs=20, batch=3072, rate=0.002)
+FROZEN = Recipe(epochs=20, batch=1024, rate=0.002)
 
 
 @dataclass(frozen=True, kw_only=True)

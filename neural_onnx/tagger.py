@@ -15,10 +15,9 @@ from ..crf.decoder import Decoder
 from ..crf.lattice import MAX_LABELS, Lattice
 from ..features.cells import lay_out
 from .inputs import Inputs
-from .session import Session
+from .session import GRAPH, Session
 from .windows import Feeds, buckets, cut, gather
 
-GRAPH = "graph.onnx"
 _MAX_SCORE = 10_000
 
 

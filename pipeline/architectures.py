@@ -1,8 +1,13 @@
-"""The kinds of tagger. This module imports nothing heavy, so that the command line can list them."""
+"""The kinds of model. This module imports nothing heavy, so that the command line can list them."""
 
+import re
 from enum import StrEnum
+from pathlib import Path
+from typing import TypeVar
 
-from ..corpus.errors import InputError
+from ..corpus.errors import InputError, ModelError
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 class Architecture(StrEnum):
@@ -18,8 +23,20 @@ class Architecture(StrEnum):
         return self not in (Architecture.CRF, Architecture.DICTIONARY)
 
 
+class DialogueArchitecture(StrEnum):
+    LINEAR = "linear"
+    CLINER = "cliner"
+
+
 NEURAL_KIND = "onnx"
-"""What the file of any neural model calls itself."""
+"""What the file of any neural tagger calls itself."""
+DIALOGUE_LINEAR_KIND, CLINER_KIND = "dialogue-linear", "dialogue-cliner"
+_USES = {
+    **dict.fromkeys(
+        (Architecture.CRF, Architecture.DICTIONARY, NEURAL_KIND), "tags notes. Give it to -m of tag or extract"
+    ),
+    **dict.fromkeys((DIALOGUE_LINEAR_KIND, CLINER_KIND), "reads dialogues. Give it to -m of dialogue extract"),
+}
 
 _SMALL = (Architecture.BILSTM_CRF, Architecture.CNN_CRF)
 _PRETRAINED = (Architecture.BERT_CRF, Architecture.MFE_MNF)
@@ -31,6 +48,25 @@ TAKERS = {
     **dict.fromkeys(("init", "trainer", "scheme"), (Architecture.CRF,)),
 }
 """The options of training that only some kinds take."""
+
+
+def choice(kind: type[_Choice], name: str) -> _Choice:
+    try:
+        return kind(name.strip().lower())
+    except ValueError:
+        word = re.findall("[A-Z][a-z]*", kind.__name__)[-1].lower()
+        raise InputError(f"There is no {word} {name}. Choose from: {', '.join(kind)}.") from None
+
+
+def wrong_kind(path: Path, kind: str) -> ModelError:
+    if kind in _USES:
+        return ModelError(f"{path}: this model {_USES[kind]}.")
+    return ModelError(f"{path}: this bingli does not know that kind of model. Upgrade bingli to use it.")
+
+
+def only_on_cpu(device: str, what_runs: str) -> None:
+    if device.strip().lower() != "cpu":
+        raise InputError(f"{what_runs} only on the CPU. Leave out the device.")
 
 
 def check_options(kind: Architecture, **given: object) -> None:

@@ -139,7 +139,7 @@ def write_extracted(notes: Iterable[Extracted], path: Path, form: Format, layout
             workbook.write(Table(notes, layout, cues), scratch)
         else:
             table = Table(notes, layout, cues)
-            rows.write_csv(table.header(), table.rows(), scratch, "\t" if form == Format.TSV else ",")
+            rows.write_csv(table.header(), table.rows(), scratch, form.delimiter)
 
 
 def write(

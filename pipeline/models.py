@@ -1,15 +1,13 @@
 """Load or train a tagger of any kind."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
 from ..corpus import container
 from ..corpus.document import Document
-from ..corpus.errors import InputError, ModelError, warn
+from ..corpus.errors import InputError, warn
 from ..corpus.extras import need
 from ..corpus.reading import Paths
 from ..corpus.schemes import Scheme
@@ -22,10 +20,8 @@ from ..lexicon.tagger import DictionaryTagger, Overridden
 from ..lexicon.terms import Action, Lexicon
 from ..neural_onnx import settings as neural
 from . import architectures
-from .architectures import Architecture
+from .architectures import Architecture, choice
 from .jobs import usable_cores
-
-_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 def starter_path() -> Path:
@@ -34,13 +30,6 @@ def starter_path() -> Path:
 
 def as_lexicon(given: Lexicon | Paths) -> Lexicon:
     return given if isinstance(given, Lexicon) else read_lexicon(given)
-
-
-def _choice(kind: type[_Choice], name: str) -> _Choice:
-    try:
-        return kind(name.strip().lower())
-    except ValueError:
-        raise InputError(f"There is no {kind.__name__.lower()} {name}. Choose from: {', '.join(kind)}.") from None
 
 
 def is_neural(path: Path | None) -> bool:
@@ -74,12 +63,12 @@ def load(
 
                 tagger = NeuralTagger.from_container(opened, device, threads or usable_cores())
             case _:
-                raise ModelError(f"{file}: this bingli does not know that kind of model. Upgrade bingli to use it.")
+                raise architectures.wrong_kind(file, opened.manifest["kind"])
         if Overridden.PART in opened.parts:
             tagger = Overridden(tagger, Lexicon.from_columns(opened.parts[Overridden.PART]))
     kind = opened.manifest["kind"]
-    if kind != architectures.NEURAL_KIND and device.strip().lower() != "cpu":
-        raise InputError(f"{file}: a {kind} model runs only on the CPU. Leave out the device.")
+    if kind != architectures.NEURAL_KIND:
+        architectures.only_on_cpu(device, f"{file}: a {kind} model runs")
     return with_lexicon(tagger, as_lexicon(lexicon))
 
 
@@ -157,8 +146,8 @@ def train(
     checkpoint: str | PathLike[str] | None = None,
 ) -> BaseTagger:
     """Train a tagger on annotated notes. `docs/training.md` explains the options, and `docs/neural.md` the last ten."""
-    kind = _choice(Architecture, arch)
-    texts, parts = texts_of(unlabelled), tuple(dict.fromkeys(_choice(neural.Part, name) for name in without))
+    kind = choice(Architecture, arch)
+    texts, parts = texts_of(unlabelled), tuple(dict.fromkeys(choice(neural.Part, name) for name in without))
     architectures.check_options(
         kind,
         unlabelled=texts,
@@ -171,12 +160,12 @@ def train(
         rate=rate,
         device=device.strip().lower() not in ("auto", "cpu"),
         init=init,
-        trainer=_choice(Trainer, trainer) != Trainer.FAST,
-        scheme=_choice(Scheme, scheme) != Scheme.BMES,
+        trainer=choice(Trainer, trainer) != Trainer.FAST,
+        scheme=choice(Scheme, scheme) != Scheme.BMES,
     )
     if seed < 0 or any(number is not None and not number > 0 for number in (epochs, layers, rate)):
         raise InputError("The seed must be 0 or more, and the epochs, layers and rate more than 0.")
-    groups = None if features is None else tuple(dict.fromkeys(_choice(Group, name) for name in features))
+    groups = None if features is None else tuple(dict.fromkeys(choice(Group, name) for name in features))
     notes, terms = check_entities(documents), as_lexicon(lexicon)
     rules = list(terms.lasting())
     if kind == Architecture.DICTIONARY:
@@ -220,9 +209,9 @@ def train(
     if not isinstance(init, CrfTagger | None):
         raise InputError("Training can start only from a CRF model. Give the dictionary's terms as a lexicon instead.")
     settings = Settings(
-        trainer=_choice(Trainer, trainer),
+        trainer=choice(Trainer, trainer),
         features=DEFAULT_GROUPS if groups is None else groups,
-        scheme=_choice(Scheme, scheme),
+        scheme=choice(Scheme, scheme),
         epochs=epochs,
         seed=seed,
         private=private,

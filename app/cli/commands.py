@@ -6,6 +6,7 @@ import typer
 
 from .compare import compare
 from .convert import convert
+from .dialogue import dialogue
 from .distill import distill
 from .evaluate import evaluate
 from .extract import extract
@@ -45,4 +46,5 @@ def _bingli(
 _EVERYDAY = (extract, tag, train, evaluate, convert, select, simulate, serve)
 for _command in (*_EVERYDAY, compare, distill, quantise, import_model):
     app.command()(_command)
+app.add_typer(dialogue, name="dialogue")
 app.add_typer(lexicon, name="lexicon")

@@ -1,4 +1,4 @@
-"""What the command line says on standard error: notes, progress and errors."""
+"""What the command line says: notes, progress and errors on standard error, and scores."""
 
 import logging
 import os
@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,6 +18,27 @@ _LOG_EVERY_SECONDS = 10
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def print_json(report: Mapping[str, Any]) -> None:
+    import orjson
+
+    sys.stdout.buffer.write(orjson.dumps(report, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+
+def print_scores(title: str, sections: Iterable[Mapping[str, Mapping[str, Any]]], footing: str) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    numbers = (Column(name, justify="right") for name in ("Precision", "Recall", "F1", "Gold", "Predicted"))
+    table = Table(title, *numbers, box=box.ASCII2)
+    for section in sections:
+        for name, score in section.items():
+            shares = (f"{score[key]:.2f}" for key in ("precision", "recall", "f1"))
+            table.add_row(name, *shares, *(str(score.get(key, "")) for key in ("gold", "predicted")))
+        table.add_section()
+    Console(markup=False, emoji=False, highlight=False).print(table, footing, sep="\n")
 
 
 class _Notes(logging.Handler):

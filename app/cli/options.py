@@ -61,3 +61,8 @@ HowNet = Annotated[Path | None, typer.Option("--hownet", help="mfe-mnf: a HowNet
 CueFiles = Annotated[
     list[Path] | None, typer.Option("--cues", help="A file of the hospital's own cue words. Repeatable.")
 ]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+TrainingDevice = Annotated[
+    str,
+    typer.Option("--device", help="Where a network trains: cpu, cuda or cuda:1. By default, a GPU if there is one."),
+]

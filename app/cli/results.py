@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from ...pipeline.tagging import Tagging
 
 
+def given_or_piped(inputs: list[Path] | None, otherwise: str) -> list[Path]:
+    from ...corpus.reading import STDIN
+
+    if not inputs and sys.stdin.isatty():
+        raise InputError(otherwise)
+    return inputs or [STDIN]
+
+
 def tagging_of(
     inputs: list[Path] | None,
     text_columns: list[str] | None,
@@ -23,14 +31,10 @@ def tagging_of(
     device: str,
 ) -> "Tagging":
     from ...corpus.formats.tables import Columns
-    from ...corpus.reading import STDIN
     from ...pipeline.tagging import Tagging
 
-    if not inputs and sys.stdin.isatty():
-        raise InputError("Name a file or folder of notes, as in: bingli extract 病历.xlsx -o 结果.xlsx")
-    return Tagging(
-        inputs or [STDIN], Columns.of(text_columns or (), id_column), model, lexicons or (), confidence, jobs, device
-    )
+    paths = given_or_piped(inputs, "Name a file or folder of notes, as in: bingli extract 病历.xlsx -o 结果.xlsx")
+    return Tagging(paths, Columns.of(text_columns or (), id_column), model, lexicons or (), confidence, jobs, device)
 
 
 def deliver(

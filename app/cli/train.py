@@ -1,5 +1,7 @@
 """`bingli train`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,9 +54,7 @@ def train(
         list[str] | None, typer.Option(help=f"mfe-mnf: parts to switch off, from: {', '.join(Part)}.")
     ] = None,
     rate: Annotated[float | None, typer.Option(help="A network's learning rate, or its encoder's.")] = None,
-    device: Annotated[
-        str, typer.Option(help="Where a network trains: cpu, cuda, cuda:1 … By default, on a GPU if there is one.")
-    ] = "auto",
+    device: options.TrainingDevice = "auto",
 ) -> None:
     """Train a model on annotated notes."""
     from ...corpus.errors import InputError
@@ -68,42 +68,48 @@ def train(
     sources = [*(corpus or ()), *(lexicon or ()), *(unlabelled or ()), *filter(None, (dev, init, hownet))]
     protect_model(output, [*sources, *([Path(encoder)] if encoder else [])])
     notes, held_out = read(corpus) if corpus else [], read(dev) if dev else []
-    checkpoint = output.with_name(f"{output.name}.checkpoint")
     unit = "steps" if arch.is_neural else "epochs" if trainer == Trainer.FAST else "iterations"
-    try:
-        with progress("Training", unit) as update:
-            tagger = models.train(
-                notes,
-                lexicon=lexicon or (),
-                arch=arch,
-                trainer=trainer,
-                features=None if features is None else [name for name in _names(features) if name != "none"],
-                scheme=scheme,
-                epochs=epochs,
-                dev=held_out,
-                init=models.load(init) if init else None,
-                seed=seed,
-                private=not keep_rare_text,
-                progress=update,
-                unlabelled=read(unlabelled, text_columns=text_column or (), entities=False) if unlabelled else (),
-                encoder=encoder,
-                layers=layers,
-                freeze=freeze,
-                hownet=hownet,
-                without=_names(" ".join(without or ())),
-                share_attention=share_attention,
-                rate=rate,
-                device=device,
-                checkpoint=checkpoint,
-            )
-    except (KeyboardInterrupt, SystemExit):
-        if arch.is_neural and checkpoint.exists():
-            say(f"Stopped. Run the same command to go on from {checkpoint}.")
-        raise
+    with resumable(output) as checkpoint, progress("Training", unit) as update:
+        tagger = models.train(
+            notes,
+            lexicon=lexicon or (),
+            arch=arch,
+            trainer=trainer,
+            features=None if features is None else [name for name in names_in(features) if name != "none"],
+            scheme=scheme,
+            epochs=epochs,
+            dev=held_out,
+            init=models.load(init) if init else None,
+            seed=seed,
+            private=not keep_rare_text,
+            progress=update,
+            unlabelled=read(unlabelled, text_columns=text_column or (), entities=False) if unlabelled else (),
+            encoder=encoder,
+            layers=layers,
+            freeze=freeze,
+            hownet=hownet,
+            without=names_in(" ".join(without or ())),
+            share_attention=share_attention,
+            rate=rate,
+            device=device,
+            checkpoint=checkpoint,
+        )
     save_trained(tagger, output, len(notes), dev, held_out)
 
 
-def _names(listed: str) -> list[str]:
+@contextmanager
+def resumable(output: Path) -> Iterator[Path]:
+    """Give the name of a network's checkpoint."""
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    try:
+        yield checkpoint
+    except (KeyboardInterrupt, SystemExit):
+        if checkpoint.exists():
+            say(f"Stopped. Run the same command to go on from {checkpoint}.")
+        raise
+
+
+def names_in(listed: str) -> list[str]:
     return listed.lower().replace(",", " ").replace("，", " ").split()
 
 

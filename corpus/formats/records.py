@@ -27,7 +27,7 @@ _QUOTES = ("text", "entity", "mention")
 _SOMETIMES = Mention._fields[Mention._fields.index("cue") :]
 
 
-def _parse(source: str, name: str, first_line: int) -> Any:
+def parse(source: str, name: str, first_line: int) -> Any:
     try:
         return orjson.loads(source)
     except orjson.JSONDecodeError as error:
@@ -37,15 +37,15 @@ def _parse(source: str, name: str, first_line: int) -> Any:
         ) from None
 
 
-def _records(lines: Iterator[str], name: str) -> Iterator[tuple[str, int, Any]]:
+def records_in(lines: Iterator[str], name: str) -> Iterator[tuple[str, int, Any]]:
     """JSON Lines, or one JSON value over the whole file. Each record comes with the words for its place."""
     numbered = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     for number, line in islice(numbered, 1):
         if line.lstrip().startswith("[") or not line.rstrip().endswith("}"):
-            value = _parse(line + "".join(lines), name, number)
+            value = parse(line + "".join(lines), name, number)
             yield from (("record", *pair) for pair in enumerate(value if isinstance(value, list) else [value], 1))
         else:
-            yield from (("line", n, _parse(text, name, n)) for n, text in chain([(number, line)], numbered))
+            yield from (("line", n, parse(text, name, n)) for n, text in chain([(number, line)], numbered))
 
 
 def _fields(record: Any, place: str) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def documents(
     lines: Iterator[str], name: str, columns: Columns, prefix: str, repairs: Repairs | None
 ) -> Iterator[Document]:
     """Without `repairs`, annotations are not read."""
-    records = _records(lines, name)
+    records = records_in(lines, name)
     head = list(islice(records, HEAD_ROWS))
     if not head:
         return

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import open_zip
+from ..files import file_lines, open_zip
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 HEAD_ROWS = 200
@@ -91,6 +91,13 @@ def delimited(lines: Iterator[str], place: str, is_heading: Callable[[str], bool
             ) from None
 
     return Sheet(place, _filled(rows()), is_delimited=True)
+
+
+def of_file(path: Path, is_heading: Callable[[str], bool]) -> Iterator[Sheet]:
+    """Those of a workbook, or delimited text as one sheet."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return workbook(path)
+    return iter([delimited(file_lines(path), str(path), is_heading)])
 
 
 def workbook(path: Path) -> Iterator[Sheet]:

@@ -169,6 +169,26 @@ def _split_header(head: list[Row], columns: Columns) -> tuple[list[str] | None, 
     return None, head
 
 
+def find_header(sheet: Sheet, *headings: re.Pattern[str]) -> tuple[list[str], list[int]] | None:
+    """Read past any title to the row that has all these headings. Gives that row, and the column of each."""
+    for _, cells in islice(sheet.rows, 20):
+        keys = list(map(heading_key, cells))
+        found = [[index for index, key in enumerate(keys) if heading.fullmatch(key)] for heading in headings]
+        if all(found):
+            if twice := next((columns for columns in found if len(columns) > 1), None):
+                rivals = " and ".join(cells[index].strip() for index in twice)
+                raise InputError(f"{sheet.place}: cannot choose between the columns {rivals}. Rename all but one.")
+            return cells, [columns[0] for columns in found]
+    return None
+
+
+def too_many_cells(sheet: Sheet, number: int) -> InputError:
+    return InputError(
+        f"{sheet.place}, row {number}: it has more cells than the header. "
+        "Put quotation marks around text that holds the separator, or export the table as xlsx."
+    )
+
+
 def unnamed(prefix: str, number: int) -> str:
     """The id of a row that lacks the one that others have. A bare number could be another patient's."""
     return f"{prefix}第{number}行"
@@ -199,10 +219,7 @@ def notes(sheet: Sheet, columns: Columns, prefix: str, header: list[str] | None 
     empty, nameless = [], 0
     for count, (number, cells) in enumerate(chain(body, sheet.rows), 1):
         if named and sheet.is_delimited and any(map(str.strip, cells[len(header) :])):
-            raise InputError(
-                f"{sheet.place}, row {number}: it has more cells than the header. "
-                "Put quotation marks around text that holds the separator, or export the table as xlsx."
-            )
+            raise too_many_cells(sheet, number)
         cells += [""] * (len(header) - len(cells))
         name = "" if id_column is None else cells[id_column].strip()
         if id_column is not None and name.isdecimal() and name[0] != "0":

@@ -41,7 +41,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PAGE_START = """<!doctype html>
 <html lang="zh-CN"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>病历标注结果</title><style>
+<title>TITLE</title><style>
 body{display:flex;flex-direction:column;max-width:60rem;margin:0 auto;padding:1.5rem;background:#f5f6f8;color:#1c2430;
 font:16px/2.1 system-ui,"Microsoft YaHei","PingFang SC","Noto Sans CJK SC",sans-serif}
 header{order:-1}h1{font-size:1.4rem;margin:0}h2{font-size:.85rem;color:#566173;margin:0}
@@ -56,6 +56,11 @@ mark::after{display:inline-block}.maybe{outline:2px dashed #b7791f;outline-offse
 footer{font-size:.85rem;color:#566173}
 </style></head><body>
 """
+
+
+def page_start(title: str, style: str = "") -> str:
+    """The opening of a page that can load and run nothing."""
+    return _PAGE_START.replace("TITLE", title).replace("</style>", f"{style}</style>")
 
 
 class _Palette(dict[str, int]):
@@ -112,7 +117,7 @@ def _measurements(note: Extracted) -> str:
 def write_page(documents: Iterable[Document | Extracted], stream: TextIO) -> None:
     palette, counts, notes = _Palette(), Counter[str](), 0
     key = "被否认的症状和疾病（如“无发热”）同样会标出。"
-    stream.write(_PAGE_START)
+    stream.write(page_start("病历标注结果"))
     for document in documents:
         notes += 1
         counts.update(entity.label for entity in document.entities)
@@ -131,11 +136,13 @@ def write_page(documents: Iterable[Document | Extracted], stream: TextIO) -> Non
     )
 
 
+def harmless(text: str) -> str:
+    """Without the characters that would command a terminal."""
+    return _CONTROL.sub("", text)
+
+
 def show(documents: Iterable[Document | Extracted], console: "Console") -> None:
     from rich.text import Text
-
-    def harmless(text: str) -> str:
-        return _CONTROL.sub("", text)
 
     palette = _Palette()
     for document in documents:

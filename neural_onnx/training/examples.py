@@ -14,7 +14,7 @@ from ...features.templates import Channel, Gram, grams_of
 from ...lexicon.terms import Lexicon
 from ..inputs import Inputs
 from ..settings import Part, Settings
-from ..windows import Batch, cut, gather, padded_lengths
+from ..windows import RESERVED, UNKNOWN, Batch, cut, gather, padded_lengths
 from ..words import LONGEST_WORD, Words
 
 FEWEST_STEPS = 24
@@ -40,6 +40,11 @@ class Examples:
 
     def batch(self, windows: np.ndarray) -> Batch:
         return gather(self.arrays, windows, int(padded_lengths(windows, self.length).max()))
+
+
+def forget(characters: np.ndarray, share: float, random: np.random.Generator) -> None:
+    """Show that share of the characters as unknown."""
+    characters[(random.random(characters.shape) < share) & (characters >= RESERVED)] = UNKNOWN
 
 
 def private_alphabet(notes: Sequence[Document], labels: Sequence[str], private: bool) -> np.ndarray:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from ...corpus.document import Document
 from ...corpus.errors import InputError, warn
@@ -21,12 +23,13 @@ from ..networks.base import Network
 from ..networks.bert import BertCrf
 from ..networks.mfe_mnf import MfeMnf
 from ..networks.small import BiLstmCrf, CnnCrf
-from ..settings import Design, Part, Settings
+from ..settings import Design, Part, Recipe, Settings
 from ..tagger import NeuralTagger
 from .checkpoint import Checkpoint
-from .examples import Examples, prepare, private_alphabet
-from .export import check_size, exported, in_torch
-from .loop import Loop
+from .examples import Examples, forget, prepare, private_alphabet
+from .export import check_size, exported, in_torch, tensors
+from .loop import Lesson, Loop, seeded, torch_device
+from .loss import LARGEST_TRANSITION, crf_loss
 from .pretrained import open_encoder
 
 _log = logging.getLogger(__name__)
@@ -43,18 +46,26 @@ class Material:
     hownet: Path | None = None
 
 
-def _device(name: str) -> torch.device:
-    name = name.strip().lower()
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        torch.zeros(1, device=name).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        reason = str(error).strip().partition("\n")[0][:200]
-        raise InputError(
-            f"torch cannot train on the device {name}: {reason}. Use cpu, or install torch for it."
-        ) from None
-    return torch.device(name)
+@dataclass
+class Tagging(Lesson):
+    network: Network
+    examples: Examples
+    lattice: Lattice
+    recipe: Recipe
+
+    def plan(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
+        return self.examples.plan(size, random)
+
+    def loss(self, windows: np.ndarray, random: np.random.Generator) -> Tensor:
+        batch = self.examples.batch(windows)
+        forget(batch.feeds["characters"], self.recipe.forgetting, random)
+        gold, core = self.examples.gold[batch.cells], torch.from_numpy(np.flatnonzero(batch.core)).to(self.device)
+        scores = self.network(tensors(batch.feeds, self.device)).flatten(0, 1).index_select(0, core)
+        lengths = windows[:, 2] - windows[:, 1]
+        return crf_loss(scores, self.network.transitions, gold, lengths, self.lattice, self.recipe.margin) / len(gold)
+
+    def constrain(self) -> None:
+        self.network.transitions.data.clamp_(-LARGEST_TRANSITION, LARGEST_TRANSITION)
 
 
 def build(material: Material, labels: Sequence[str], settings: Settings) -> tuple[Network, Inputs, Examples]:
@@ -101,14 +112,13 @@ def train_network(
     progress: Progress = lambda done, planned: None,
 ) -> NeuralTagger:
     """`threads` is for the tagger that is returned. `checkpoint` is deleted once it is no longer needed."""
-    labels, place = labels_of(material.notes), _device(device)
+    labels, place = labels_of(material.notes), torch_device(device)
     if material.dev and not any(note.entities for note in material.dev):
         raise InputError("The held-out notes have no entities to compare with. Give an annotated corpus.")
     record = _record(settings)
     hownet = material.hownet.read_bytes() if material.hownet and material.hownet.is_file() else b""
     job = digest(record, material.notes, material.dev, material.unlabelled, list(material.lexicon), hownet)
-    with torch.random.fork_rng([place] if place.type == "cuda" else []):  # The caller's own seed stays as it was.
-        torch.manual_seed(settings.seed)
+    with seeded(settings.seed, place):
         network, inputs, examples = build(material, labels, settings)
         check_size(network)
         slow = place.type == "cpu" and settings.recipe.encoder_rate
@@ -120,11 +130,10 @@ def train_network(
         def score() -> float:
             return strict_score(material.dev, in_torch(network, labels, inputs).tag_many(material.dev)).f1
 
-        try:
-            loop = Loop(network.to(place), examples, Lattice(labels), settings.recipe, settings.seed)
-            epochs = loop.run(Checkpoint(checkpoint, job), progress, score if material.dev else None)
-        except torch.OutOfMemoryError:
-            raise InputError("The GPU is out of memory. Use --freeze, fewer --layers, or --device cpu.") from None
+        loop = Loop(
+            Tagging(network.to(place), examples, Lattice(labels), settings.recipe), settings.recipe, settings.seed
+        )
+        epochs = loop.run(Checkpoint(checkpoint, job), progress, score if material.dev else None)
     del loop
     summary = {"epochs": epochs, "lexicon_terms": len(material.lexicon), "unlabelled_notes": len(material.unlabelled)}
     provenance = Provenance.of(material.notes, record, **summary)

@@ -1,29 +1,70 @@
 """The training loop: AdamW with a warm-up and a linear decay, the best epoch kept, and checkpoints."""
 
 import logging
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from ...corpus.errors import BingliError
-from ...crf.lattice import Lattice
+from ...corpus.errors import BingliError, InputError
 from ...crf.settings import Progress
-from ..networks.base import Network
 from ..settings import Recipe
-from ..windows import RESERVED, UNKNOWN
 from .checkpoint import Checkpoint
-from .examples import Examples
-from .export import tensors
-from .loss import LARGEST_TRANSITION, crf_loss
 
 WARM_UP = 0.06
 WEIGHT_DECAY = 0.01
 TABLE_RATE = 0.01
 """For the transitions and the features' vectors, which start at zero and have far to go."""
 _log = logging.getLogger(__name__)
+
+
+class Lesson(ABC):
+    """A network, and the examples that it learns from."""
+
+    network: nn.Module
+
+    @abstractmethod
+    def plan(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
+        """An epoch's batches. Every epoch has as many."""
+
+    @abstractmethod
+    def loss(self, batch: np.ndarray, random: np.random.Generator) -> Tensor: ...
+
+    def constrain(self) -> None:  # noqa: B027
+        """Called after each step."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+
+def torch_device(name: str) -> torch.device:
+    name = name.strip().lower()
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        torch.zeros(1, device=name).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).strip().partition("\n")[0][:200]
+        raise InputError(
+            f"torch cannot train on the device {name}: {reason}. Use cpu, or install torch for it."
+        ) from None
+    return torch.device(name)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """The caller's own seed stays as it was."""
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        try:
+            yield
+        except torch.OutOfMemoryError:
+            raise InputError("The GPU is out of memory. Use a smaller network, or --device cpu.") from None
 
 
 @dataclass
@@ -36,10 +77,10 @@ class _Best:
 class Loop:
     """A step's randomness follows from the seed and its number, so a resumed training ends as an unbroken one does."""
 
-    def __init__(self, network: Network, examples: Examples, lattice: Lattice, recipe: Recipe, seed: int) -> None:
-        self.network, self.examples, self.lattice, self.recipe, self.seed = network, examples, lattice, recipe, seed
-        self.device = network.transitions.device
-        self.weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    def __init__(self, lesson: Lesson, recipe: Recipe, seed: int) -> None:
+        self.lesson, self.network, self.device = lesson, lesson.network, lesson.device
+        self.recipe, self.seed = recipe, seed
+        self.weights = {name: weight for name, weight in self.network.named_parameters() if weight.requires_grad}
         groups: dict[float, list[Tensor]] = {}
         for name, weight in self.weights.items():
             own = {"encoder": recipe.encoder_rate, "transitions": TABLE_RATE, "features": TABLE_RATE}
@@ -59,8 +100,8 @@ class Loop:
             self._restore(state)
             _log.info(f"Going on from {checkpoint.path}, at step {self.done:,} of {planned:,}.")
         for epoch in range(self.done // steps + 1, self.recipe.epochs + 1):
-            for windows in self._plan(epoch)[self.done % steps :]:
-                self._step(windows, planned)
+            for batch in self._plan(epoch)[self.done % steps :]:
+                self._step(batch, planned)
                 self.done += 1
                 if score and self.done % steps == 0:
                     self._judge(score(), epoch)
@@ -73,35 +114,28 @@ class Loop:
         return self.best.epoch if self.best else self.recipe.epochs
 
     def _plan(self, epoch: int) -> list[np.ndarray]:
-        return self.examples.plan(self.recipe.batch, np.random.default_rng([self.seed, 0, epoch]))
+        return self.lesson.plan(self.recipe.batch, np.random.default_rng([self.seed, 0, epoch]))
 
-    def _step(self, windows: np.ndarray, planned: int) -> None:
+    def _step(self, batch: np.ndarray, planned: int) -> None:
         random = np.random.default_rng([self.seed, 1, self.done])
         torch.manual_seed(int(random.integers(1 << 62)))
-        batch = self.examples.batch(windows)
-        characters = batch.feeds["characters"]
-        characters[(random.random(characters.shape) < self.recipe.forgetting) & (characters >= RESERVED)] = UNKNOWN
-        feeds, gold = tensors(batch.feeds, self.device), self.examples.gold[batch.cells]
-        core = torch.from_numpy(np.flatnonzero(batch.core)).to(self.device)
-
         self.optimiser.zero_grad()
+        self.network.train()
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.halved):
-            scores = self.network.train()(feeds).flatten(0, 1).index_select(0, core)
-        lengths = windows[:, 2] - windows[:, 1]
-        loss = crf_loss(scores, self.network.transitions, gold, lengths, self.lattice, self.recipe.margin)
+            loss = self.lesson.loss(batch, random)
         if not loss.isfinite():
             raise BingliError("Training has diverged. Delete any checkpoint, and start again with a lower --rate.")
-        (loss / len(gold)).backward()
+        loss.backward()
 
         share = (self.done + 0.5) / planned
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak"] * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
         torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0)
         self.optimiser.step()
-        self.network.transitions.data.clamp_(-LARGEST_TRANSITION, LARGEST_TRANSITION)
+        self.lesson.constrain()
 
     def _judge(self, f1: float, epoch: int) -> None:
-        _log.info(f"Epoch {epoch} of {self.recipe.epochs}: F1 {f1:.2f} on the held-out notes.")
+        _log.info(f"Epoch {epoch} of {self.recipe.epochs}: F1 {f1:.2f} on the held-out data.")
         if self.best is None or f1 >= self.best.f1:
             self.best = _Best(
                 f1, epoch, {name: own.detach().to("cpu", copy=True) for name, own in self.weights.items()}

@@ -115,7 +115,10 @@ def test_a_step_in_half_precision_as_on_a_gpu(notes, tiny_bert, hownet):
     network, _, examples = fitting.build(
         fitting.Material(notes[:1], Lexicon(["入院"]), hownet=hownet), labels, settings
     )
-    loop, before = Loop(network, examples, Lattice(labels), settings.recipe, 0), network.output.weight.clone()
+    loop, before = (
+        Loop(fitting.Tagging(network, examples, Lattice(labels), settings.recipe), settings.recipe, 0),
+        network.output.weight.clone(),
+    )
     loop.halved = True
     loop.run(checkpoint.Checkpoint(None, ""), lambda *step: None, None)
     assert all(weight.isfinite().all() for weight in network.parameters())

@@ -1,0 +1,1 @@
+"""Findings from a consultation, by rules or by a linear model."""

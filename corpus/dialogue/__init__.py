@@ -1,0 +1,1 @@
+"""Doctor-patient dialogue: its types, files and scores."""
