@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bingli.corpus.reading import read
     from bingli.corpus.scoring import Report, evaluate
     from bingli.corpus.tagger import Tagger
+    from bingli.corpus.timed import Event, Time, Timeline
     from bingli.lexicon.building import build_lexicon
     from bingli.lexicon.reading import read_lexicon
     from bingli.lexicon.terms import Lexicon, Term
@@ -26,13 +27,14 @@ if TYPE_CHECKING:
     from bingli.pipeline.lexicon_mining import mine_terms
     from bingli.pipeline.models import import_model, load, quantise, train
     from bingli.pipeline.selection import select
+    from bingli.pipeline.timelines import timeline
 
 __version__ = "0.1.0"
 __all__ = [
-    "BingliError", "BingliWarning", "Document", "Entity", "Extracted", "InputError", "Lexicon", "Measurement",
-    "Mention", "ModelError", "Report", "Tagger", "Term", "build_lexicon", "compare", "diff_lexicons", "distill",
-    "evaluate", "extract", "import_model", "load", "mine_terms", "quantise", "read", "read_lexicon", "select",
-    "to_frame", "to_table", "train", "write",
+    "BingliError", "BingliWarning", "Document", "Entity", "Event", "Extracted", "InputError", "Lexicon", "Measurement",
+    "Mention", "ModelError", "Report", "Tagger", "Term", "Time", "Timeline", "build_lexicon", "compare",
+    "diff_lexicons", "distill", "evaluate", "extract", "import_model", "load", "mine_terms", "quantise", "read",
+    "read_lexicon", "select", "timeline", "to_frame", "to_table", "train", "write",
 ]  # fmt: skip
 
 # Each name is imported when it is first used, so that `bingli --help` does not wait for NumPy.
@@ -43,6 +45,7 @@ _HOMES = {
     "corpus.reading": ("read",),
     "corpus.scoring": ("Report", "evaluate"),
     "corpus.tagger": ("Tagger",),
+    "corpus.timed": ("Event", "Time", "Timeline"),
     "lexicon.building": ("build_lexicon",),
     "lexicon.reading": ("read_lexicon",),
     "lexicon.terms": ("Lexicon", "Term"),
@@ -53,6 +56,7 @@ _HOMES = {
     "pipeline.lexicon_mining": ("mine_terms",),
     "pipeline.models": ("import_model", "load", "quantise", "train"),
     "pipeline.selection": ("select",),
+    "pipeline.timelines": ("timeline",),
 }
 
 if not TYPE_CHECKING:

@@ -25,7 +25,7 @@ _BY_PRECEDENCE = ("hypothetical", "absent", "allergy", "uncertain", "HYPOTHETICA
 
 @lru_cache(maxsize=4096)
 def _qualities(kind: Kind, section: str | None, evidence: tuple[tuple[str, str], ...] = ()) -> tuple[Any, ...]:
-    """A `Mention`'s fields from its kind to its code, for one that no lexicon names."""
+    """A `Mention`'s fields from its kind on, for one that no lexicon names."""
     cues = dict(evidence)
     if "present" in cues:
         cues.pop("absent", None)
@@ -44,8 +44,7 @@ def _qualities(kind: Kind, section: str | None, evidence: tuple[tuple[str, str],
         relative,
         past,
         result,
-        None,
-        None,
+        *[None] * 3,
     )
 
 

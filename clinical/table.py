@@ -8,6 +8,7 @@ from functools import cache
 from itertools import count
 from operator import attrgetter
 
+from ..corpus.document import Origin
 from ..corpus.errors import InputError, warn
 from ..corpus.extracted import Extracted, Kind, Measurement, Status, Subject, verdict
 from ..corpus.folding import fold
@@ -83,19 +84,32 @@ def _grouped(records: list[Record], column: str) -> list[Record]:
         group.notes += record.notes
         group.rows += 1
     if key(column) not in map(key, known):
-        raise InputError(f"There is no column {column} to group by. The columns are: {', '.join(known) or 'id'}.")
+        raise _no_column(column, known)
     if alone := sum(not group.id for group in groups.values()):
         warn(f"Records with nothing under {column} each keep a row of their own: {alone}.")
     return list(groups.values())
+
+
+def check_group_column(row: Origin | None, column: str) -> None:
+    """Refuse a misspelt column at a table's first row, and not after its last. JSON records may differ in keys."""
+    if row and ", row " in row.place and heading_key(column) not in ("id", ID_HEADING, *map(heading_key, row.cells)):
+        raise _no_column(column, row.cells)
+
+
+def _no_column(column: str, known: Iterable[str]) -> InputError:
+    return InputError(f"There is no column {column} to group by. The columns are: {', '.join(known) or 'id'}.")
+
+
+def records_of(notes: Iterable[Extracted], group_by: str | None) -> list[Record]:
+    records = list(_records(notes))
+    return _grouped(records, group_by) if group_by and records else records
 
 
 class Table:
     def __init__(self, notes: Iterable[Extracted], layout: Layout, cues: Cues) -> None:
         self.layout, self._cues = layout, cues
         self.names = Names(cues, layout.findings)
-        self.records = list(_records(notes))
-        if layout.group_by:
-            self.records = _grouped(self.records, layout.group_by)
+        self.records = records_of(notes, layout.group_by)
         self.labels: dict[str, str] = {}
         self.tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """For each finding, how many rows have each verdict."""

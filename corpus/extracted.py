@@ -30,6 +30,7 @@ class Kind(StrEnum):
     TEST = "test"
     BODY = "body"
     MEASUREMENT = "measurement"
+    CARE = "care"
 
 
 class Mention(NamedTuple):
@@ -53,6 +54,8 @@ class Mention(NamedTuple):
     """`positive` or `negative`, for a test that is given one."""
     term: str | None
     code: str | None
+    date: str | None = None
+    """Set by `timeline`."""
 
 
 class Measurement(NamedTuple):

@@ -46,11 +46,30 @@ def _plain(text: str) -> str:
     return _INNER_BLANKS.sub("", fold(text))
 
 
-class _Locator:
+class Settler:
     """Finds where an annotation really is in one text."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, repairs: Repairs, place: str) -> None:
+        self.text, self.repairs, self.place = text, repairs, place
+
+    def pieces(self, annotation: Annotation, name: str) -> list[tuple[int, int]]:
+        """Nothing, if its quoted text is not there."""
+        stated, label, quote = annotation
+        if not label.strip():
+            raise InputError(f"{self.place}: {name} has no label. Give it one, or remove it.")
+        fragments = self.by_offsets(stated, quote) if quote else stated
+        if quote and not fragments:
+            fragments = self.by_search(stated[0][0], quote)
+            self.repairs[Repair.MOVED if fragments else Repair.LOST] += 1
+        if not self.fits(fragments or stated):
+            raise InputError(
+                f"{self.place}: {name} runs from {stated[0][0]} to {stated[-1][1]}, which is out of range "
+                f"for a text of {len(self.text)} characters. Correct its offsets, or remove it."
+            )
+        pieces = _joined(self.text, sorted(fragments or ()))
+        if fragments and len(fragments) > 1:
+            self.repairs[Repair.JOINED if len(pieces) == 1 else Repair.SPLIT] += 1
+        return pieces
 
     @cached_property
     def _other_units(self) -> list[dict[int, int]]:
@@ -100,7 +119,7 @@ def settle(
     text: str, annotations: Iterable[Annotation], repairs: Repairs, place: str, *, maybe_utf16: bool = False
 ) -> tuple[Entity, ...]:
     """`maybe_utf16` is for tools that quote nothing and may count UTF-16 units."""
-    locator, annotations = _Locator(text), list(annotations)
+    locator, annotations = Settler(text, repairs, place), list(annotations)
     if maybe_utf16 and max(text, default="") > "\uffff":
         if all(locator.fits(annotation.fragments) for annotation in annotations):
             first_wide = next(index for index, character in enumerate(text) if character > "\uffff")
@@ -108,24 +127,11 @@ def settle(
         else:
             annotations = [a if a.quote else a._replace(fragments=locator.in_utf16(a.fragments)) for a in annotations]
 
-    entities = []
-    for number, (stated, label, quote) in enumerate(annotations, 1):
-        if not label.strip():
-            raise InputError(f"{place}: entity {number} has no label. Give it one, or remove it.")
-        fragments = locator.by_offsets(stated, quote) if quote else stated
-        if quote and not fragments:
-            fragments = locator.by_search(stated[0][0], quote)
-            repairs[Repair.MOVED if fragments else Repair.LOST] += 1
-        if not locator.fits(fragments or stated):
-            raise InputError(
-                f"{place}: entity {number} runs from {stated[0][0]} to {stated[-1][1]}, which is out of range "
-                f"for a text of {len(text)} characters. Correct its offsets, or remove it."
-            )
-        pieces = _joined(text, sorted(fragments or ()))
-        if fragments and len(fragments) > 1:
-            repairs[Repair.JOINED if len(pieces) == 1 else Repair.SPLIT] += 1
-        entities += [Entity(start, end, label.strip(), text[start:end]) for start, end in pieces]
-
+    entities = [
+        Entity(start, end, annotation.label.strip(), text[start:end])
+        for number, annotation in enumerate(annotations, 1)
+        for start, end in locator.pieces(annotation, f"entity {number}")
+    ]
     distinct = dict.fromkeys(entities)
     kept = without_overlaps(longest_first(distinct), len(text))
     repairs[Repair.NESTED] += len(distinct) - len(kept)

@@ -89,7 +89,7 @@ class Cutter:
         )
         cells = spans[:, :1] + np.arange(LENGTH)
         laid = np.stack([characters, speakers, np.array(words), matches]).astype(np.int32).take(cells, 1, mode="clip")
-        return Windows(*laid * (cells < spans[:, 1:]), np.searchsorted(ends, spans - [0, 1], side="right"))
+        return Windows._make([*laid * (cells < spans[:, 1:]), np.searchsorted(ends, spans - [0, 1], side="right")])
 
 
 class Cliner(DialogueModel):

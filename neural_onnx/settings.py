@@ -40,13 +40,31 @@ class ClinerPart(StrEnum):
     SYNONYMS = "synonyms"
 
 
+class RelationDesign(StrEnum):
+    BERT = "bert"
+    R_BERT = "r-bert"
+    DS_BERT = "ds-bert"
+    EI_BERT = "ei-bert"
+    DS_EI_BERT = "ds-ei-bert"
+    LINEAR = "linear"
+
+    @property
+    def has_syntax(self) -> bool:
+        return self.startswith("ds-")
+
+    @property
+    def vectors(self) -> int:
+        """How many the classifier reads: the sentence's, then the two entities', then their interaction's."""
+        return 4 if "ei-" in self else 3 if self == RelationDesign.R_BERT else 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     """How the optimiser is run."""
 
     epochs: int
     batch: int
-    """Characters in a step."""
+    """Characters in a step, or dialogues, or pairs."""
     rate: float
     encoder_rate: float = 0.0
     forgetting: float = 0.0
@@ -90,10 +108,24 @@ class Settings:
             return usual
         return replace(usual, encoder_rate=self.rate) if usual.encoder_rate else replace(usual, rate=self.rate)
 
+
+@dataclass(frozen=True)
+class RelationSettings:
+    arch: RelationDesign
+    encoder: str
+    layers: int | None
+    epochs: int | None
+    rate: float | None
+    seed: int
+
     @property
-    def encoder_name(self) -> str:
-        """For the model's record: of a folder only the last name, since models are passed around."""
-        return Path(self.encoder).resolve().name if Path(self.encoder).is_dir() else self.encoder
+    def recipe(self) -> Recipe:
+        return Recipe(epochs=self.epochs or 4, batch=16, rate=3e-4, encoder_rate=self.rate or 3e-5)
+
+
+def encoder_name(encoder: str) -> str:
+    """For the model's record: of a folder only the last name, since models are passed around."""
+    return Path(encoder).resolve().name if Path(encoder).is_dir() else encoder
 
 
 def usual_features(design: Design, has_lexicon: bool, without: tuple[Part, ...]) -> tuple[Group, ...]:

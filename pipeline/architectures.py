@@ -31,7 +31,9 @@ class DialogueArchitecture(StrEnum):
 NEURAL_KIND = "onnx"
 """What the file of any neural tagger calls itself."""
 DIALOGUE_LINEAR_KIND, CLINER_KIND = "dialogue-linear", "dialogue-cliner"
+RELATIONS_LINEAR_KIND, RELATIONS_NEURAL_KIND = "relations-linear", "relations-onnx"
 _USES = {
+    **dict.fromkeys((RELATIONS_LINEAR_KIND, RELATIONS_NEURAL_KIND), "labels relations. Give it to --relation-model"),
     **dict.fromkeys(
         (Architecture.CRF, Architecture.DICTIONARY, NEURAL_KIND), "tags notes. Give it to -m of tag or extract"
     ),

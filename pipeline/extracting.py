@@ -22,6 +22,7 @@ from ..corpus.formats.tables import Columns
 from ..corpus.reading import Paths, as_paths
 from ..corpus.spans import check_entities
 from ..corpus.tagger import BaseTagger
+from ..corpus.timed import Timeline
 from ..corpus.writing import Format
 from ..lexicon.reading import read_lexicon
 from ..lexicon.terms import Lexicon
@@ -119,7 +120,8 @@ def to_frame(documents: Iterable[Document | Extracted], *, measurements: bool = 
         return rows.to_frame(notes)
     parts, fields = ("measurements", Measurement._fields) if measurements else ("entities", Mention._fields)
     cells = [(note.id, note.column, *item) for note in notes for item in getattr(note, parts)]
-    return pd.DataFrame(cells, columns=["id", "column", *fields])
+    frame = pd.DataFrame(cells, columns=["id", "column", *fields])
+    return frame if measurements or isinstance(notes[0], Timeline) else frame.drop(columns="date")
 
 
 def format_of(path: Path, to: str | None) -> Format:
@@ -153,10 +155,14 @@ def write(
     repeats: str = Layout.repeats,
     cues: Paths = (),
 ) -> None:
-    """Write what `tag` or `extract` would: the whole file, or nothing. The table's options are `to_table`'s."""
+    """Write what `tag`, `extract` or `timeline` would: the whole file, or nothing. The options are `to_table`'s."""
     rest: Iterator[Any] = iter(documents)
     first = list(islice(rest, 1))
-    if first and isinstance(first[0], Extracted):
+    if first and isinstance(first[0], Timeline):
+        from .timeline_run import write_timelines
+
+        write_timelines(chain(first, rest), Path(path), group_by)
+    elif first and isinstance(first[0], Extracted):
         layout, rules = layout_of(findings, group_by, top, repeats), extractor(as_paths(cues))
         write_extracted(chain(first, rest), Path(path), format_of(Path(path), to), layout, rules.cues)
     else:

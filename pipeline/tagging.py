@@ -4,13 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..corpus import reading, writing
 from ..corpus.document import Document, Entity
 from ..corpus.files import atomic
+from ..corpus.formats import views
 from ..corpus.formats.tables import Columns
 from .jobs import Job, run
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _Result = TypeVar("_Result")
 
@@ -57,6 +61,9 @@ class Tagging:
     def documents(self) -> Iterator[Document]:
         for name, text, entities, column in chain.from_iterable(self._results(_as_tuples)):
             yield Document(name, text, tuple(map(Entity._make, entities)), column)
+
+    def show(self, console: "Console") -> None:
+        views.show(self.documents(), console)
 
     def write(self, output: Path, to: str | None = None) -> None:
         reading.protect(output, self.files())

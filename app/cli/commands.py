@@ -13,8 +13,10 @@ from .extract import extract
 from .graphs import import_model, quantise
 from .learning import select, simulate
 from .lexicon import lexicon
+from .relations import relations
 from .serve import serve
 from .tag import tag
+from .timeline import timeline
 from .train import train
 
 app = typer.Typer(
@@ -43,8 +45,9 @@ def _bingli(
     """Turn Chinese clinical text into structured data, offline."""
 
 
-_EVERYDAY = (extract, tag, train, evaluate, convert, select, simulate, serve)
+_EVERYDAY = (extract, timeline, tag, train, evaluate, convert, select, simulate, serve)
 for _command in (*_EVERYDAY, compare, distill, quantise, import_model):
     app.command()(_command)
 app.add_typer(dialogue, name="dialogue")
+app.add_typer(relations, name="relations")
 app.add_typer(lexicon, name="lexicon")

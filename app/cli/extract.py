@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...corpus.errors import InputError
-from .options import Confidence, CueFiles, Device, IdColumn, Inputs, Jobs, Model, Rules, TextColumns
+from .options import Confidence, CueFiles, Device, IdColumn, Inputs, Jobs, KeepEntities, Model, Rules, TextColumns
 from .results import deliver, tagging_of
 
 
@@ -39,9 +39,7 @@ def extract(
     ] = "first",
     lexicon: Rules = None,
     cues: CueFiles = None,
-    keep_entities: Annotated[
-        bool, typer.Option("--keep-entities", help="Qualify the entities that the input has, instead of tagging.")
-    ] = False,
+    keep_entities: KeepEntities = False,
     confidence: Confidence = False,
     jobs: Jobs = None,
     device: Device = "cpu",

@@ -66,3 +66,9 @@ TrainingDevice = Annotated[
     str,
     typer.Option("--device", help="Where a network trains: cpu, cuda or cuda:1. By default, a GPU if there is one."),
 ]
+Parser = Annotated[
+    Path | None, typer.Option("--parser", help="The folder of spaCy's zh_core_web_sm, if it is not installed.")
+]
+KeepEntities = Annotated[
+    bool, typer.Option("--keep-entities", help="Qualify the entities that the input has, instead of tagging.")
+]

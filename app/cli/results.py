@@ -1,4 +1,4 @@
-"""What `tag` and `extract` share: their inputs, and where their results go."""
+"""What `tag`, `extract` and `timeline` share: their inputs, and where their results go."""
 
 import sys
 from pathlib import Path
@@ -10,6 +10,7 @@ from .console import progress, say
 if TYPE_CHECKING:
     from ...pipeline.extraction_run import Extraction
     from ...pipeline.tagging import Tagging
+    from ...pipeline.timeline_run import TimelineRun
 
 
 def given_or_piped(inputs: list[Path] | None, otherwise: str) -> list[Path]:
@@ -38,7 +39,7 @@ def tagging_of(
 
 
 def deliver(
-    run: "Tagging | Extraction", tagging: "Tagging", task: str, output: Path | None, to: str | None = None
+    run: "Tagging | Extraction | TimelineRun", tagging: "Tagging", task: str, output: Path | None, to: str | None = None
 ) -> None:
     with progress(task, "notes", live=bool(output) or not sys.stdout.isatty()) as update:
         tagging.progress = lambda notes: update(notes, None)
@@ -47,9 +48,7 @@ def deliver(
         elif sys.stdout.isatty():
             from rich.console import Console
 
-            from ...corpus.formats.views import show
-
-            show(run.documents(), Console())
+            run.show(Console())
         else:
             sys.stdout.buffer.writelines(run.json_lines())
             sys.stdout.buffer.flush()

@@ -52,7 +52,7 @@ def _details(dialogues: Iterable[Dialogue]) -> Iterator[list[str | None]]:
         for *named, turns in dialogue.findings or ():
             said = " ".join("：".join(dialogue.turns[turn]) for turn in turns)
             evidence = said[:_LONGEST_EVIDENCE] + "…" * (len(said) > _LONGEST_EVIDENCE)
-            yield [dialogue.id, *named, "、".join(str(turn + 1) for turn in turns), evidence]  # type: ignore[list-item]
+            yield [dialogue.id, *named, "、".join(str(turn + 1) for turn in turns), evidence]
         if not dialogue.findings:
             yield [dialogue.id]
 

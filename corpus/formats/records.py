@@ -10,6 +10,7 @@ from ..document import Document, Origin
 from ..errors import InputError
 from ..extracted import Extracted, Mention
 from ..spans import Annotation, Repairs, settle
+from ..timed import Timeline
 from .sheets import HEAD_ROWS, cell_text
 from .tables import Columns, unnamed
 
@@ -64,7 +65,7 @@ def _offset(value: Any) -> int:
     return int(value)
 
 
-def _annotation(span: Any) -> Annotation:
+def annotation(span: Any) -> Annotation:
     if isinstance(span, list):
         start, end, label = span
         return Annotation([(_offset(start), _offset(end))], cell_text(label))
@@ -135,7 +136,7 @@ def documents(
 def _annotated(document: Document, record: dict[str, Any], repairs: Repairs, place: str) -> Document:
     try:
         spans = _spans(record)
-        annotations = [_annotation(span) for span in spans]
+        annotations = [annotation(span) for span in spans]
     except (LookupError, TypeError, ValueError, AttributeError, StopIteration):
         raise InputError(
             f'{place}: cannot read its entities. Write each as {{"start": 2, "end": 5, "label": "…"}}, in a list.'
@@ -172,6 +173,17 @@ def extracted(note: Extracted) -> dict[str, Any]:
     named = {"id": note.id} if note.column is None else {"id": note.id, "column": note.column}
     measurements = [number._asdict() for number in note.measurements]
     return {**named, "text": note.text, "entities": entities, "measurements": measurements}
+
+
+def timed(note: Timeline) -> dict[str, Any]:
+    """A span recurs in many relations, so each is made once."""
+    distinct = {span for relation in note.relations for span in relation[:2]}
+    spans = {span: span._asdict() for span in distinct}
+    relations = [{"head": spans[head], "tail": spans[tail], "label": label} for head, tail, label in note.relations]
+    for relation in relations[note.ruled :]:
+        relation["source"] = "model"
+    dated = {"date": note.date} if note.date else {}
+    return {**extracted(note), **dated, "times": [time._asdict() for time in note.times], "relations": relations}
 
 
 def doccano(document: Document) -> dict[str, Any]:

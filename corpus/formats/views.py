@@ -24,6 +24,7 @@ _COLOURS = (
     "#dfe3b5",
     "#dcdcdc",
 )
+COLOUR_STYLES = "".join(f".c{index}{{--c:{colour}}}" for index, colour in enumerate(_COLOURS))
 _USUAL_LABELS = ("疾病和诊断", "症状", "药物", "手术", "影像检查", "实验室检验", "解剖部位")
 _VERDICT_STYLES = {
     "无": " no",
@@ -63,7 +64,7 @@ def page_start(title: str, style: str = "") -> str:
     return _PAGE_START.replace("TITLE", title).replace("</style>", f"{style}</style>")
 
 
-class _Palette(dict[str, int]):
+class Palette(dict[str, int]):
     """A colour for each label, in order of meeting. The starter's labels always have the same ones."""
 
     def __missing__(self, label: str) -> int:
@@ -115,9 +116,9 @@ def _measurements(note: Extracted) -> str:
 
 
 def write_page(documents: Iterable[Document | Extracted], stream: TextIO) -> None:
-    palette, counts, notes = _Palette(), Counter[str](), 0
+    palette, counts, notes = Palette(), Counter[str](), 0
     key = "被否认的症状和疾病（如“无发热”）同样会标出。"
-    stream.write(page_start("病历标注结果"))
+    stream.write(page_start("病历标注结果", COLOUR_STYLES))
     for document in documents:
         notes += 1
         counts.update(entity.label for entity in document.entities)
@@ -129,10 +130,9 @@ def write_page(documents: Iterable[Document | Extracted], stream: TextIO) -> Non
     legend = " ".join(
         f'<mark class="c{palette[label]}">{escape(label)} {n}</mark>' for label, n in counts.most_common()
     )
-    colours = "".join(f".c{index}{{--c:{colour}}}" for index, colour in enumerate(_COLOURS))
     stream.write(
         f"<header><h1>病历标注结果</h1>共 {notes} 段文本，{counts.total()} 个实体。{key}<br>{legend}</header>"
-        f"<style>{colours}</style></body></html>\n"
+        "</body></html>\n"
     )
 
 
@@ -144,7 +144,7 @@ def harmless(text: str) -> str:
 def show(documents: Iterable[Document | Extracted], console: "Console") -> None:
     from rich.text import Text
 
-    palette = _Palette()
+    palette = Palette()
     for document in documents:
         view = Text().append(harmless(_title(document)) + "\n", "bold")
         for plain, entity in _pieces(document):

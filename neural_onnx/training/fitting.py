@@ -23,7 +23,7 @@ from ..networks.base import Network
 from ..networks.bert import BertCrf
 from ..networks.mfe_mnf import MfeMnf
 from ..networks.small import BiLstmCrf, CnnCrf
-from ..settings import Design, Part, Recipe, Settings
+from ..settings import Design, Part, Recipe, Settings, encoder_name
 from ..tagger import NeuralTagger
 from .checkpoint import Checkpoint
 from .examples import Examples, forget, prepare, private_alphabet
@@ -97,7 +97,7 @@ def build(material: Material, labels: Sequence[str], settings: Settings) -> tupl
 
 
 def _record(settings: Settings) -> dict[str, object]:
-    record = {**asdict(settings), **asdict(settings.recipe), "encoder": settings.encoder_name}
+    record = {**asdict(settings), **asdict(settings.recipe), "encoder": encoder_name(settings.encoder)}
     unused = () if settings.design.has_encoder else ("encoder", "encoder_rate", "layers", "freeze", "share_attention")
     return {name: value for name, value in record.items() if name not in unused}
 

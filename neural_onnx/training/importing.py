@@ -7,7 +7,7 @@ from ...corpus.errors import InputError
 from ...corpus.provenance import Provenance
 from ...crf.lattice import MAX_LABELS
 from ..networks.bert import Classifier
-from ..settings import Design, Settings
+from ..settings import encoder_name
 from ..tagger import NeuralTagger
 from .export import check_size, exported
 from .pretrained import open_encoder
@@ -46,5 +46,5 @@ def import_classifier(name: str, threads: int) -> NeuralTagger:
     for column in range(1, len(sources), 4):
         if sources[column] == sources[column + 1]:  # With only I tags, a run of them is one entity.
             network.transitions.data[column + 2 : column + 4, [column, column + 3]] = -10
-    record = {"design": "imported", "encoder": Settings(design=Design.BERT_CRF, encoder=name).encoder_name}
+    record = {"design": "imported", "encoder": encoder_name(name)}
     return exported(network, labels, inputs, Provenance(record), [], threads)

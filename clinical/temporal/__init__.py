@@ -1,0 +1,1 @@
+"""Time expressions, events, and the relations between them."""

@@ -1,0 +1,226 @@
+"""Find a note's time expressions. One pattern finds where one might start, and the readers are tried only there."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .amounts import NUMERAL, Amount, Recurrence, amount, recurrence
+from .points import EARLIER, NOW, Point, point
+from .stamps import DAY, SECOND, number
+
+BEFORE, AFTER = "before", "after"
+ADMISSION, DISCHARGE, OPERATION = "入院", "出院", "手术"
+_ANCHORS = {
+    **dict.fromkeys(("入院", "住院", "入科", "来院", "就诊"), ADMISSION),
+    **dict.fromkeys(("手术", "术"), OPERATION),
+    **dict.fromkeys(("发病", "起病"), "发病"),
+    **dict.fromkeys(("外伤", "受伤", "伤"), "受伤"),
+    **{word: word for word in (DISCHARGE, "转科", "化疗", "放疗", "治疗", "停药", "服药", "用药")},
+    "产": "分娩", "出生": "出生", "生": "出生",
+}  # fmt: skip
+_ANCHOR = "|".join(sorted(_ANCHORS, key=len, reverse=True))
+_TRADITIONAL = str.maketrans("週禮個後時鐘點號兩術間從裡", "周礼个后时钟点号两术间从里")
+_ANY_TRADITIONAL = re.compile(f"[{''.join(map(chr, _TRADITIONAL))}]")
+_COUNT = r"[\d一二两三四五六七八九十半数几]"
+_UNIT = "[个整年载月周星礼天日号小钟秒点时世季]|分钟|次 ?[/每]"
+_OPENINGS = {  # First characters, and what must follow them.
+    r"\d": (
+        r"(?<![\d.].)(?<![a-ce-z].)\d{0,7}(?:\.\d\d?)?(?: ?[-~—至到、] ?\d{1,4}(?:\.\d\d?)?)?[+余多几来数]? ?"
+        rf"(?:{_UNIT}|回|[hdw](?![a-z])|min|[ap]m|:[0-5]\d|/[日晚周])"
+        r"|(?<=[12])(?<!\d.)(?<!\d\..)[09]\d\d(?: ?[-./—~至到和]|[01]\d[0-3]\d)"  # 2016-10, 20161029
+        r"|(?<![\d.a-z/].)\d?[-./]\d\d?[-./]\d"  # 16.10.29
+        r"|(?<=[于自至在、,。;及和 (].)\d?[-./]\d|(?<=0)(?<![\d.].)\d[-.]\d"  # 于10.29, 03-22
+    ),
+    NUMERAL[1:-1]: rf"(?<!{NUMERAL}.){NUMERAL}{{0,4}}(?:[至到]{NUMERAL}{{1,3}})?[余多几来数]?(?:{_UNIT})",
+    "半数几好多": "[几十]{0,2}[个年月周天日小分秒夜]",
+    "每隔": "",
+    "qbt": r"[\dodnwhi.]",
+    "今本去前明后同当次翌这上下昨大": "[上下前后一]?个?(?:[年月周天日晨早晚夜午旬半]|星期|礼拜|凌晨|中午|世纪)",
+    "周星礼": "[期拜]?[一二三四五六日天末]",
+    "凌清早中正午傍晚夜深晨": f"[晨上间午后夜晚里]?约?(?:{_COUNT}|零)|旬",
+    "年月": "[初底末]",
+    "第近前后最过未接之": f"[近去来下后前]{{0,2}}的? ?{_COUNT}",
+    "".join(
+        {word[0]: 0 for word in _ANCHORS}
+    ): f"[院科诊术病伤疗药生]?(?:[前后]?约? ?[第次当]|[前后]约? ?{_COUNT}|(?<=院){_COUNT})",
+}
+_CANDIDATE = re.compile(
+    f"[{''.join(_OPENINGS)}](?:{'|'.join(f'(?<=[{first}])(?:{rest})' for first, rest in _OPENINGS.items())})"
+)
+"""It opens with one class of characters, which lets the search skip quickly."""
+_FROM_EVENT = re.compile(f"(?P<anchor>{_ANCHOR})(?P<side>[前后])?约? ?(?:(?P<nth>第)|(?P<day>当[天日晚]|次[日晨]))?")
+_SIDE = re.compile(
+    r"(?:左右)?[之以]?(?:(?P<before>前)(?![往列壁庭臂胸])|(?P<after>后)(?![壁背腹遗]))|(?P<since>以?来)(?![我院诊门就本])"
+)
+_WITHIN = re.compile("以?来(?![我院诊门就本])|[之以]?内(?![科镜分服])")
+_RECENT = re.compile("(?:(?P<recent>最?近)|(?P<past>过去|之?前)|未来|接下来|之?后)的? ?")
+_BOUND = re.compile(r"(?:[或及]?[之以]|[或及]|(?=.[,。;]))(?:(?P<before>前)|后)|以来|至今")
+_TO = re.compile(" ?(?:[-~—至到]{1,2}|(?P<and>[和与])) ?")
+_BETWEEN = re.compile("之?间")
+_CLIPPED = re.compile(r"(?<=[,。;])\d\d?(?:-\d\d?|\.\d\d)(?:[行予查复在因入出起开患给再停转]|末次|血常规|ct)")
+"""After a full date, 12.26复查 is one too."""
+_LISTED = re.compile("[、,及和 ]{1,2}")
+_OPEN_RANGE = re.compile(
+    rf"(?P<first>(?:19|20)\d\d|\d\d?|{NUMERAL}{{1,4}})(?P<unit>[年月])?份?"
+    rf" ?(?:[-~—至到]|(?P<and>[和与])) ?(?=\d|{NUMERAL})"
+)
+_LAST_DAY = re.compile(r"[0-3]?\d(?![\d.:a-z-]|[年月个天周次])")
+_NOT_A_TIME_BEFORE = re.compile(r"(?:[/岁第×*a-z]|绕颈|环绕?|管腔|肠腔|餐后|[男女]性?,|周期|年龄:?)$")
+_NOT_A_TIME_AFTER = re.compile("尿|动态|血糖|出入量|入量|出量|心电|血压|引流|痰量")
+_INSIDE_A_WORD = re.compile(
+    "(?<=[a-z])(?<!po|iv|im|ih|ml|tt)(?<!g)[qbt]|(?<=[肠肛脐眶口癌瘤环外牙])周|(?<=[目以之此术院疗])[前后]|(?<=[许很较增最])多|(?<=[一每])[次本]|(?<=[马晚早以])上"
+)
+"""As in 肠周一枚淋巴结 and 目前天气. A drug's order may be run together, as in 100mgpobid."""
+_LASTS = re.compile("(?:续|约|历时|达|每次)$")
+_ABOUT = re.compile("(?:约|大概|将近|近)$")
+
+
+@dataclass(slots=True)
+class Phrase:
+    """One of: a point; a range, with `last`; an amount, alone or from an anchor; or a recurrence."""
+
+    start: int
+    end: int
+    point: Point | None = None
+    last: Point | None = None
+    amount: Amount | None = None
+    recurrence: Recurrence | None = None
+    anchor: str | None = None
+    direction: str | None = None
+    reaches: bool = False
+    """Whether it is the whole stretch up to the anchor or from it, as 近3天 is, and not only the far end."""
+    approximate: bool = False
+    is_listed: bool = False
+    """Whether it goes on with a list of dates."""
+
+
+def phrases(folded: str) -> Iterator[Phrase]:
+    text = folded.translate(_TRADITIONAL) if _ANY_TRADITIONAL.search(folded) else folded
+    position, previous, dated = 0, None, None
+    while candidate := _CANDIDATE.search(text, position):
+        start = candidate.start()
+        listed = previous.point if previous and _LISTED.fullmatch(text, previous.end, start) else None
+        follows = listed if listed and listed.day else None
+        if dated and _CLIPPED.match(text, start):
+            follows = follows or dated
+        if found := _at(text, start, follows):
+            dated = found.point if found.point and found.point.day else dated
+            found.is_listed = bool(listed and found.point)
+            found.approximate = found.approximate or bool(_ABOUT.search(text, max(start - 2, 0), start))
+            yield (previous := found)
+        position = found.end if found else start + 1
+
+
+def _at(text: str, start: int, follows: Point | None) -> Phrase | None:
+    first = text[start]
+    if _INSIDE_A_WORD.match(text, start):
+        return None
+    if (repeats := recurrence(text, start)) and not text.endswith(("月", "第"), 0, start):
+        return Phrase(start, repeats.end, recurrence=repeats, approximate=repeats.approximate)
+    if found := _from_event(text, start) or _open_range(text, start) or _dated(text, start, follows):
+        return found
+    if recent := _RECENT.match(text, start):
+        if not (length := _undated_amount(text, recent.end())):
+            return None
+        if _NOT_A_TIME_AFTER.match(text, length.end) or text.endswith("餐", 0, start):
+            return None
+        end = within.end() if (within := _WITHIN.match(text, length.end)) else length.end
+        direction = BEFORE if recent["recent"] or recent["past"] else AFTER
+        if (side := _SIDE.match(text, length.end)) and not side["since"]:  # 近1年前 is "nearly a year ago".
+            return None
+        return Phrase(start, end, amount=length, anchor=NOW, direction=direction, reaches=True)
+    if first == "第" and (length := _ordinal(text, start + 1, 1)):
+        return Phrase(start, length.end, amount=length, anchor=EARLIER, direction=AFTER)
+    return _length(text, start)
+
+
+def _undated_amount(text: str, start: int) -> Amount | None:
+    """术后3月 has one, and 术后3月5日 has a date."""
+    length = amount(text, start)
+    return None if length and (dated := point(text, start)) and dated.end >= length.end else length
+
+
+def _ordinal(text: str, start: int, first: int) -> Amount | None:
+    """The distance to the N-th day, where the anchor's own day has the number `first`."""
+    length = amount(text, start)
+    if not length or length.parts[0][1] > DAY or length.is_vague:
+        return None
+    count, unit = length.parts[0]
+    return length._replace(parts=((max(count - first * (unit == DAY), 0), unit),))
+
+
+def _from_event(text: str, start: int) -> Phrase | None:
+    if not (match := _FROM_EVENT.match(text, start)):
+        return None
+    anchor, side, end = _ANCHORS[match["anchor"]], match["side"], match.end()
+    direction = BEFORE if side == "前" else AFTER
+    if len(match["anchor"]) == 1 and not side and anchor != OPERATION:
+        return None
+    if match["day"]:
+        length: Amount | None = Amount(end, ((float(match["day"][0] == "次"), DAY),))
+    elif match["nth"]:  # 入院第1天 is the day of admission, and 术后第1天 the day after the operation.
+        length = _ordinal(text, end, 0 if side else 1)
+    elif (
+        (length := _undated_amount(text, end))
+        and (ago := _SIDE.match(text, length.end))
+        and ago["before"]
+        and (side or anchor == ADMISSION)
+    ):
+        if side == "后":
+            return None  # 术后3天前
+        length, direction = length._replace(end=ago.end()), BEFORE  # 入院3年前
+    elif not side or (length and recurrence(text, end)):
+        return None
+    return length and Phrase(start, length.end, amount=length, anchor=anchor, direction=direction)
+
+
+def _open_range(text: str, start: int) -> Phrase | None:
+    """One whose first half is no date alone, as in 2015-2016年 and 三月和九月之间."""
+    match = _OPEN_RANGE.match(text, start)
+    if not match or not (last := point(text, match.end(), Point(start))):
+        return None
+    first, between = int(number(match["first"])), _BETWEEN.match(text, last.end)
+    if match["and"] and not between:
+        return None
+    if 1900 <= first <= (last.year or 0) and match["unit"] != "月":
+        opening = Point(match.end(), year=first)
+    elif first and first <= 12 and last.month and last.year is None and match["unit"] == "月":
+        opening = Point(match.end(), month=first)
+    else:
+        return None
+    return Phrase(start, between.end() if between else last.end, opening, last)
+
+
+def _dated(text: str, start: int, follows: Point | None) -> Phrase | None:
+    if not (first := point(text, start, follows)):
+        return None
+    found = Phrase(start, first.end, first)
+    if link := _TO.match(text, first.end):
+        last = point(text, link.end(), first)
+        if not last and first.day and (bare := _LAST_DAY.match(text, link.end())) and first.day < int(bare[0]) <= 31:
+            last = Point(bare.end(), day=int(bare[0]))
+        between = _BETWEEN.match(text, last.end) if last else None
+        if last and (between or not link["and"]):
+            found.last, found.end = last, between.end() if between else last.end
+            return found
+    if bound := _BOUND.match(text, first.end):
+        found.end, found.direction = bound.end(), BEFORE if bound["before"] else AFTER
+        found.reaches = bound[0] in ("以来", "至今")
+    elif text.startswith(("左右", "前后"), first.end):
+        found.end, found.approximate = first.end + 2, True
+    return found
+
+
+def _length(text: str, start: int) -> Phrase | None:
+    if not (length := amount(text, start)) or _NOT_A_TIME_BEFORE.search(text, max(start - 3, 0), start):
+        return None
+    side = _SIDE.match(text, length.end)
+    if not side:
+        # A clotting time is a measurement, and 24小时尿 a test.
+        seconds = length.parts[0][1] == SECOND and text[length.end - 1] == "秒" and not length.approximate
+        if _NOT_A_TIME_AFTER.match(text, length.end) or (seconds and not _LASTS.search(text, max(start - 2, 0), start)):
+            return None
+        within = _WITHIN.match(text, length.end)
+        return Phrase(start, within.end() if within else length.end, amount=length)
+    anchor, direction = (EARLIER, AFTER) if side["after"] else (NOW, BEFORE)
+    return Phrase(start, side.end(), amount=length, anchor=anchor, direction=direction, reaches=bool(side["since"]))

@@ -1,0 +1,211 @@
+"""Give each time expression its value and its place, from the note's date, the events, and the times before it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from math import inf
+from typing import NamedTuple
+
+from ...corpus.timed import Extent, Time
+from .amounts import Amount
+from .calendar import exists, masked, moved, range_end, stamps_of
+from .phrases import AFTER, BEFORE, Phrase
+from .points import EARLIER, NOW, Point
+from .stamps import DAY, DAYS, HOUR, MINUTE, MONTH, WEEK, YEAR, Stamp, days, shifted
+
+INSTANT, INTERVAL, SET = "instant", "interval", "set"
+_ANY_DAY = Stamp(datetime(2000, 1, 1), DAY)
+"""Stands in for an unknown date, so that distances from it can be compared. It is never shown."""
+_AHEAD = re.compile("拟|预约|计划|将|定于|建议|下次|请|嘱|待")
+_UP_TO_NOW = re.compile("^近|来$")
+"""近3天 and 3天来 keep their length as their value, as the 3天 of 咳嗽3天 does."""
+_REVIEW = re.compile(".{0,6}(?:复查|复诊|随诊|随访|返院|来院|拆线)")
+
+
+class Base(NamedTuple):
+    """A moment to count from. With an axis its date is unknown, and the stamp only stands in."""
+
+    stamp: Stamp
+    axis: str = ""
+
+    @classmethod
+    def of(cls, stamp: Stamp | None, name: str) -> "Base":
+        return cls(stamp) if stamp else cls(_ANY_DAY, name)
+
+
+class Placed(NamedTuple):
+    time: Time
+    phrase: Phrase
+    extent: Extent | None = None
+    base: Base | None = None
+    """Its start, if later times may count from it."""
+    date: str | None = None
+    until: str | None = None
+
+
+def counted(base: Base, length: Amount, direction: str) -> tuple[Base | None, tuple[float, float]]:
+    """The moment at that distance, if it can be named, and its bounds."""
+    sign, moment, precision = -1 if direction == BEFORE else 1, base.stamp.start, length.precision
+    for count, unit in length.parts:
+        moment = shifted(moment, sign * count, unit)
+    low, high = (edge + days(moment) - days(base.stamp.start) for edge in base.stamp.bounds)
+    if precision == DAY and base.stamp.precision > DAY:
+        low, high = Stamp.of(moment, DAY).bounds
+    blur = DAYS[length.parts[-1][1]] / 2 if precision < DAY else 0.0  # 2月前 is no exact day.
+    bounds = (low - blur - length.spare * (sign < 0), high + blur + length.spare * (sign > 0))
+    # Three hours before a day may be on that day or the one before.
+    finest = min(precision, HOUR) if precision > DAY else precision
+    if length.is_vague or finest > base.stamp.precision:
+        return None, bounds
+    return Base(Stamp.of(moment, min(precision, base.stamp.precision)), base.axis), bounds
+
+
+def _range(base: Stamp, length: Amount, direction: str) -> str:
+    """过去3天 ends today, and 未来3天 starts tomorrow."""
+    precision, far = min(base.precision, MINUTE if length.precision > DAY else DAY), base.start
+    for count, unit in length.parts:
+        far = shifted(far, -count if direction == BEFORE else count, unit)
+    ends = (far, base.start) if direction == BEFORE else (shifted(base.start, precision == DAY, DAY), far)
+    return "/".join(Stamp.of(end, precision).iso for end in ends)
+
+
+def date_of(base: Base | None) -> str | None:
+    return base.stamp.iso if base and not base.axis else None
+
+
+class Resolver:
+    def __init__(self, text: str, folded: str, now: Base, anchor: Callable[[str, Phrase], Base]) -> None:
+        self.text, self.folded, self.now, self.anchor = text, folded, now, anchor
+        self.earlier: Base | None = None
+        """The time last named."""
+        self._written: Stamp | None = None
+        """The last date whose year is known, which a date with no year follows."""
+        self._any_earlier = False
+
+    def __call__(self, phrase: Phrase) -> Placed | None:
+        """None for a date that does not exist."""
+        time = Time(phrase.start, phrase.end, self.text[phrase.start : phrase.end], INSTANT, "", phrase.approximate)
+        try:
+            if repeats := phrase.recurrence:
+                return Placed(time._replace(kind=SET, value=repeats.value, frequency=repeats.frequency), phrase)
+            if length := phrase.amount:
+                time = time._replace(value=length.iso, approximate=phrase.approximate or length.approximate)
+                if not phrase.anchor:
+                    return Placed(time._replace(kind=INTERVAL), phrase)
+                placed = self._offset(time, phrase, length)
+            else:
+                placed = self._dated(time, phrase)
+        except (ValueError, OverflowError):
+            return None
+        self.earlier, self._any_earlier = placed.base, True
+        if not phrase.point:  # The year of 10年前 is not one that later dates leave out.
+            self._written = None if phrase.anchor == NOW else self._written
+        elif placed.date and placed.base and not self.folded.endswith(("出生日期:", "生于", "出生于"), 0, phrase.start):
+            self._written = placed.base.stamp
+        return placed
+
+    def _base(self, name: str, phrase: Phrase) -> tuple[Base, str]:
+        if name == EARLIER:
+            if not self._any_earlier or (
+                phrase.amount and _REVIEW.match(self.folded, phrase.end) and self._is_ahead(phrase)
+            ):
+                return self.anchor(NOW, phrase), NOW
+            return self.earlier or Base.of(None, f"{EARLIER}{phrase.start}"), EARLIER
+        return self.anchor(name, phrase), name
+
+    def _is_ahead(self, phrase: Phrase) -> bool:
+        return bool(_AHEAD.search(self.folded, max(phrase.start - 6, 0), phrase.start))
+
+    def _offset(self, time: Time, phrase: Phrase, length: Amount) -> Placed:
+        assert phrase.anchor and phrase.direction
+        base, anchor = self._base(phrase.anchor, phrase)
+        moment, bounds = counted(base, length, phrase.direction)
+        date, time = date_of(moment), time._replace(anchor=anchor, direction=phrase.direction)
+        if not phrase.reaches:
+            time = time._replace(value=date, direction=None) if date else time
+            return Placed(time, phrase, Extent(base.axis, bounds, bounds), moment, date)
+        own = date_of(
+            Base(Stamp.of(base.stamp.start, min(base.stamp.precision, max(length.precision, DAY))), base.axis)
+        )
+        sides = [(bounds, date), (base.stamp.bounds, own)]
+        (start, first), (end, last) = sides if phrase.direction == BEFORE else sides[::-1]
+        if first and not time.approximate and not _UP_TO_NOW.search(time.text):
+            time = time._replace(value=_range(base.stamp, length, phrase.direction), direction=None)
+        return Placed(time._replace(kind=INTERVAL), phrase, Extent(base.axis, start, end), None, first, last)
+
+    def _dated(self, time: Time, phrase: Phrase) -> Placed:
+        assert phrase.point
+        point, anchor = phrase.point, None
+        if point.shift:
+            base, anchor = self._base(point.shift[2], phrase)
+            if base.stamp.precision < (DAY if point.shift[1] == WEEK else point.shift[1]):  # 次日, after a bare month.
+                base = Base.of(None, f"{EARLIER}{phrase.start}")
+            axis, stamps = base.axis, stamps_of(point, moved(base.stamp, point))
+        else:
+            (rest, axis), anchor = self._completed(point, phrase)
+            stamps = stamps_of(point, rest)
+        first, last = stamps
+        if other := phrase.last:
+            now = self.anchor(NOW, phrase)
+            if other.shift and now.axis != axis:  # It ends on a day that is not known.
+                return self._dated(time, replace(phrase, last=None, direction=AFTER, reaches=True))
+            last = range_end(point, other, first, now.stamp)
+        value = "/".join(dict.fromkeys(masked(own, axis) for own in (first, last)))
+        time = time._replace(anchor=anchor, approximate=time.approximate or point.approximate)
+        if point.shift and axis:
+            count, unit, _ = point.shift
+            direction = (BEFORE if count < 0 else AFTER) if count else None
+            time = time._replace(value=Amount(0, ((abs(count), unit),)).iso, direction=direction)
+        else:
+            time = time._replace(value=value, direction=phrase.direction)
+        start, end, date = first.bounds, last.bounds, None if axis else first.iso
+        if phrase.direction:
+            time = time._replace(kind=INTERVAL)
+            if phrase.reaches:
+                if time.text.endswith("至今") and date and not self.now.axis:
+                    time = time._replace(value=f"{date}/{self.now.stamp.iso[:10]}", direction=None)
+                today = self.now.stamp.bounds if self.now.axis == axis else (end[0], inf)
+                return Placed(time, phrase, Extent(axis, start, today), None, date, date and date_of(self.now))
+            side = (-inf, end[1]) if phrase.direction == BEFORE else (start[0], inf)
+            return Placed(time, phrase, Extent(axis, side, side))
+        if phrase.last:
+            until = None if axis else last.iso
+            return Placed(time._replace(kind=INTERVAL), phrase, Extent(axis, start, end), Base(last, axis), date, until)
+        whole = (start[0], end[1])  # An event of 2016年初 is somewhere in those months.
+        if first != last:
+            time, date = time._replace(kind=INTERVAL), date and value
+        return Placed(time, phrase, Extent(axis, whole, whole), Base(first, axis) if first == last else None, date)
+
+    def _completed(self, point: Point, phrase: Phrase) -> tuple[Base, str | None]:
+        """A date from which to take what the point leaves out, and what that date is called."""
+        now = self.now.stamp if not self.now.axis else None
+        if point.year is not None:
+            latest = (now or self._written or Stamp(datetime(2040, 1, 1), YEAR)).start.year + 10
+            year = point.year if point.year >= 100 else latest - (latest - point.year) % 100
+            return Base(Stamp(datetime(year, 1, 1), YEAR)), None
+        if not point.has_date:
+            day = self.earlier if self._any_earlier else self.now
+            if day and day.stamp.precision >= DAY and not day.axis:
+                return day, EARLIER if self._any_earlier else NOW
+            return Base(_ANY_DAY, f"T{day.axis if day else phrase.start}"), None
+        unit = YEAR if point.month else MONTH if point.day else WEEK
+        if unit != WEEK and self._written and self._written.precision >= unit:
+            known = self._written.start
+            own = stamps_of(point, self._written)[0] if exists(point, self._written) else None
+            # After 2016-12-26, 1月16日 is in the next year.
+            rolls = own and days(known) - own.bounds[1] > DAYS[unit] / 2
+            later = Stamp(shifted(known, 1, unit), unit)
+            if rolls and exists(point, later) and not (now and stamps_of(point, later)[0].start > now.start):
+                return Base(later), EARLIER
+            return Base(self._written), EARLIER
+        if not now or now.precision < (unit if unit != WEEK else DAY):
+            return Base(_ANY_DAY, ("XXXX", "XXXX-XX", "XXXX-WXX")[unit]), None
+        step = 1 if self._is_ahead(phrase) else -1
+        for count in range(9):
+            near = Stamp(shifted(now.start, step * count, unit), unit)
+            if exists(point, near):
+                low, high = stamps_of(point, near)[0].bounds
+                if high > now.bounds[0] if step > 0 else low < Stamp.of(now.start, DAY).bounds[1]:
+                    return Base(near), NOW
+        raise ValueError

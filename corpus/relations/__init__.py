@@ -1,0 +1,1 @@
+"""Labelled pairs of spans: their types, files and scores."""
