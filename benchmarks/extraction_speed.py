@@ -1,4 +1,4 @@
-"""How fast `extract` is, beside the peer's tagging alone, and whether any text makes it quadratic.
+"""How fast `extract` and `timeline` are, beside the peer's tagging alone, and whether any text makes them quadratic.
 
 python benchmarks/extraction_speed.py
 """
@@ -38,6 +38,12 @@ RUNS = (
     "\n",
     "5mg",
     "“考虑",
+    "3天前发热",
+    "2016-3-1、",
+    "术后第3天入院",
+    "咳嗽3天，",
+    "十",
+    "每日",
 )
 
 
@@ -47,15 +53,19 @@ def against_the_peer(folder: Path) -> None:
     notes = list(islice(cycle(texts), 4 * NOTES))
     for name, some in (("large", notes), ("usual", notes[:NOTES])):
         bingli.write((bingli.Document(str(number), text) for number, text in enumerate(some)), folder / f"{name}.jsonl")
-    command = (*BINGLI, "extract", folder / "large.jsonl", "--jobs", 1, "-o", folder / "out.jsonl")
-    whole, library, theirs = race(
-        lambda: run(*command), lambda: bingli.extract(texts), lambda: [peer.tag(crf, text) for text in texts], rounds=3
+    options = (folder / "large.jsonl", "--jobs", 1, "-o", folder / "out.jsonl")
+    *ours, theirs = race(
+        lambda: run(*BINGLI, "extract", *options),
+        lambda: run(*BINGLI, "timeline", *options, "--date", "2019-05-06"),
+        lambda: bingli.extract(texts),
+        lambda: bingli.timeline(texts, date="2019-05-06"),
+        lambda: [peer.tag(crf, text) for text in texts],
+        rounds=2,
     )
     size, rate = sum(map(len, notes)), sum(map(len, texts)) / theirs
-    print(
-        f"bingli extract, {size:,} characters, JSON Lines, one job: {whole:.1f} s, {size / whole / rate:.2f}× the peer"
-    )
-    print(f"bingli.extract: {theirs / library:.2f}× the peer")
+    for name, whole, library in zip(("extract", "timeline"), ours[:2], ours[2:], strict=True):
+        print(f"bingli {name}, {size:,} characters, JSON Lines, one job: {size / whole / rate:.2f}× the peer")
+        print(f"bingli.{name}: {theirs / library:.2f}× the peer")
     book = run(*BINGLI, "extract", folder / "usual.jsonl", "-o", folder / "out.xlsx", watch=True)
     print(f"{NOTES:,} notes to a workbook: {book.seconds:.0f} s, {book.megabytes:.0f} MB")
 
@@ -67,7 +77,7 @@ def without_punctuation() -> None:
         seconds = []
         for size in (100_000, 1_000_000):
             text, began = (piece * (size // len(piece) + 1))[:size], time.process_time()
-            bingli.to_table(bingli.extract(text))
+            bingli.to_table(bingli.timeline(text))
             seconds.append(time.process_time() - began)
         print(
             f"{name}: a million characters in {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.0f}× a tenth of them",

@@ -7,7 +7,7 @@ from enum import Enum
 
 _CLAUSE = re.compile(r"[^,。!?;\n ~…]+?(?:[吗么嘛呢吧](?<![什怎这那多]么)|(?![^,。!?;\n ~…]))[,。!?;\n ~…]*")
 _CLOSED = re.compile(
-    r"(\w)[不没]\1|是否|有无|还是.*\?|(?:吗|(?<![什怎这那多])么|嘛|(?<=..)[不没否]|过没有|了没有)[啊呀呢]?\W*$"
+    r"(\w)[不没]\1|是否|有无|还是.{0,20}\?|(?:吗|(?<![什怎这那多])么|嘛|(?<=..)[不没否]|过没有|了没有)[啊呀呢]?\W*$"
 )
 _OPEN = re.compile(r"多[久长少高]|几[天个次年度]|什么|啥|怎[么样]|如何|哪|为何|咋")
 _DEGREE = re.compile(r"厉害|严重|要紧|多[吗不]|频繁|明显|重[吗不]|好[点些转了]|加重|减轻|缓解")
@@ -62,7 +62,9 @@ class Clause:
 
     def wonders_about(self, start: int) -> bool:
         """Whether a patient's question doubts the mention (是肺炎吗), or grants it (肺炎严重吗)."""
-        return self.ask is Ask.WHETHER and bool(_WONDERS.search(self.text, 0, start - self.start))
+        return self.ask is Ask.WHETHER and bool(
+            _WONDERS.search(self.text, max(start - self.start - 30, 0), start - self.start)
+        )
 
 
 def clauses(folded: str) -> Iterator[Clause]:
@@ -78,7 +80,7 @@ def clauses(folded: str) -> Iterator[Clause]:
 
 def answer(reply: Clause, question: Sequence[Clause], about_fever: bool) -> Answer | None:
     """What a clause that names no finding says to a question, if anything."""
-    words, asked = reply.words, "".join(clause.words for clause in question)
+    words, asked = reply.words, "".join(clause.words for clause in question[-8:])
     if reply.ask is not Ask.NOT:
         return None
     if about_fever and (degrees := _DEGREES.search(words)):

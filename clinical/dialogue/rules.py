@@ -37,11 +37,8 @@ class _Part:
 
     turn: int
     clauses: list[Clause]
+    ask: Ask
     named: list[Named] = field(default_factory=list)
-
-    @property
-    def ask(self) -> Ask:
-        return next((clause.ask for clause in reversed(self.clauses) if clause.ask is not Ask.NOT), Ask.NOT)
 
     def is_bare_list(self) -> bool:
         clause, spans = self.clauses[0], [named.mention[:2] for named in self.named]
@@ -51,7 +48,7 @@ class _Part:
 
 
 def _parts(turn: int, folded: str, named: list[Named], is_doctor: bool) -> list[_Part]:
-    parts = [_Part(turn, [clause]) for clause in clauses(folded)]
+    parts = [_Part(turn, [clause], clause.ask) for clause in clauses(folded)]
     starts = [part.clauses[0].start for part in parts]
     for own in named if parts else ():
         parts[max(bisect_right(starts, own.mention.start) - 1, 0)].named.append(own)
@@ -66,6 +63,7 @@ def _parts(turn: int, folded: str, named: list[Named], is_doctor: bool) -> list[
         if last and runs_on and part.named and (only_lists or (last.ask is Ask.WHETHER and bare)):
             last.clauses += part.clauses
             last.named += part.named
+            last.ask = last.ask if part.ask is Ask.NOT else part.ask
             only_lists = only_lists and bare
         else:
             joined.append(part)

@@ -16,6 +16,7 @@ UNITS = {
 }  # fmt: skip
 _UNIT = (
     r"年(?![级龄轻代])|载(?!体)|月(?![经龄])|周(?![期岁边径围龄])|星期|礼拜|天(?![冬门麻然])|日(?![常龄])|小时|钟头|分钟|秒钟?"
+    r"|分(?=[\d一二三四五六七八九十]{1,3}秒)"
     r"|(?:h|min)(?![a-z\d])|[dw](?=[前后,。;]|$)"
 )
 _AMOUNT = re.compile(
@@ -24,7 +25,7 @@ _AMOUNT = re.compile(
     rf"[个整]?(?P<more>[半多])? ?个?(?P<unit>{_UNIT})"
     rf"(?P<after>半(?![月年天个小])|有?余|多(?![发次处见个为呈])|\+(?![\d\w])|左右|许)?"
 )
-_FURTHER = re.compile(rf"(?P<and>[又零])?(?P<count>{NUMBER}|半)个?(?P<unit>{_UNIT}|[时分])(?P<after>余|左右)?")
+_FURTHER = re.compile(rf"(?P<and>[又零])? ?(?P<count>{NUMBER}|半) ?个?(?P<unit>{_UNIT}|[时分])(?P<after>余|左右)?")
 _TWO_GUESSES = re.compile("(?:一两|两三|二三|三四|三五|四五|五六|六七|七八|八九)十?")
 _TIMES = rf"(?P<times>{NUMBER})(?:[-~至]{NUMBER})?余?[次回]"
 _EVERY = re.compile(
@@ -102,7 +103,7 @@ def amount(text: str, start: int) -> Amount | None:
     parts, end, approximate = {unit: count}, match.end(), bool(spare or match["after"] in ("左右", "许"))
     while not approximate and (more := _FURTHER.match(text, end)):
         own, previous = UNITS[more["unit"]], max(parts)
-        is_clipped = more["unit"] in ("时", "分") and previous != own - 1
+        is_clipped = more["unit"] in ("时", "分") and previous < DAY
         if own in parts or is_clipped or not (own > previous or more["and"]):
             break
         parts[own] = 0.5 if more["count"] == "半" else number(more["count"])

@@ -25,6 +25,11 @@ def stamps_of(point: Point, rest: Stamp) -> tuple[Stamp, Stamp]:
         found = Stamp(datetime(found.start.year, found.start.month, point.day), DAY)
     elif point.weekday:
         found = Stamp(_weekday(found.start, point.weekday, point.nth), DAY)
+    if point.is_quarter:
+        opening = found.start.month - (found.start.month - 1) % 3
+        return _within(Stamp.of(found.start, YEAR), MONTH, opening), _within(
+            Stamp.of(found.start, YEAR), MONTH, opening + 2
+        )
     if point.stretch:
         unit, first, last = point.stretch
         return _within(found, unit, first), _within(found, unit, last)

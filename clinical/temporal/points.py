@@ -22,22 +22,32 @@ _NUMERIC = re.compile(
 _SHORT_YEAR = re.compile(
     rf"(?P<year>[0-3]\d)(?P<mark>[-.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?![-./]\d){_NO_UNIT}日?"
 )
-_YEAR_LAST = re.compile(r"(?P<day>\d\d?)/(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)(?!\d)")
+_YEAR_LAST = re.compile(
+    r"(?:(?P<day>\d\d?)[-./])?(?P<month>\d\d?)(?(day)[-./]|/(?!2000))"
+    r"(?P<year>(?:19|20)\d\d)" + _NO_UNIT
+)
+_BARE_YEAR = re.compile(r"(?P<year>(?:19|20)\d\d)(?=[行因在发确诊开起至到,。]|$)")
 _PACKED = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)")
 _NO_YEAR = re.compile(
     rf"(?P<month>\d\d?)[-./](?P<day>\d\d?)(?![-./]\d\d?(?![-./\d])|[天周月年点肋椎组处段片支袋圈]|小时|分钟){_NO_UNIT}[日号]?"
 )
+_ENTRY = re.compile(r"\d\d?/\d\d?[ :]?")
+"""As a nursing record opens its line: 12/1 体温正常."""
 _YEAR = re.compile(
-    rf"(?:(?P<full>(?:19|20)\d\d|[一二]{NUMERAL}{{3}})|(?P<short>\d\d|[零〇○一二三四五六七八九]{{2}})) ?年(?!代)度?"
-    r"|(?P<word>大前|[今本去前明后同当次翌]|这一?|[上下]一?|第二)年(?![轻龄级])度?"
+    rf"(?:(?P<full>(?:19|20)\d\d|[一二]{NUMERAL}{{3}}|[两二]千{NUMERAL}{{0,4}})"
+    r"|(?P<short>\d\d|[零〇○一二三四五六七八九]{{2}}))(?: ?年(?!代)度?|(?=[上下]半年))"
+    r"|(?P<word>大前|[今本去前明后同当次翌]|这一?|上上|下下|[上下]一?|第二)年(?![轻龄级])度?"
     r"|(?:(?P<century>\d\d|二十一?|十九|上个?|本)世纪)?(?P<decade>(?:19|20)?\d0|[一二三四五六七八九]十)年代"
+    r"|(?P<era>19|2[01]|二十一?|十九|上个?|本)世纪"
 )
 _PART_OF_YEAR = re.compile(
     rf"(?P<half>[上下前后])个?半年|第?(?P<quarter>[1-4一二三四])个?季度|第(?P<ordinal>{_N})个?(?P<unit>月|周|星期)"
     r"|年?(?P<edge>初(?![次步诊始])|底|末(?!次)|中(?![午心度])|(?:春|夏|秋|冬)[天季]?)"
 )
+_THIS_QUARTER = re.compile("(上上|下下|[本这上下])一?个?季度")
 _FIRST_OR_LAST = re.compile(
-    rf"(?P<side>前|头|最后) ?(?P<count>{_N}) ?个?(?P<unit>月|周|星期|天|日)(?!(?<=[周期])[一二三四五六日天])"
+    rf"(?P<side>前|头|最后|第(?=[^\W个]{{1,3}}天)) ?(?P<count>{_N}) ?个?(?P<unit>月|周|星期|天|日)"
+    "(?!(?<=[周期])[一二三四五六日天])"
 )
 _MONTH = re.compile(rf"(?P<number>{_N}) ?月份?(?!经)|(?P<word>上上|下下|[本这上下同当次])一?个?月(?!经)份?")
 _PART_OF_MONTH = re.compile(
@@ -46,14 +56,14 @@ _PART_OF_MONTH = re.compile(
 )
 _DAY = re.compile(
     rf"(?P<number>{_N}) ?[日号]|(?<=月)"
-    rf"(?P<bare>[0-3]?\d|[二三]?十[一二三四五六七八九]?)(?![\d.余多个天年周次:点时分二指-]|{NUMERAL}|小时|[a-z])"
+    rf"(?P<bare>[0-3]?\d|[二三]?十[一二三四五六七八九]?)(?![\d.余多个天年周次:点时分二指]|{NUMERAL}|小时|[a-z])"
 )
 _WEEK = re.compile(
     r"(?:(?P<word>上上|下下|[本这上下])一?个?)?(?:周|星期|礼拜)(?![期围边身岁])"
     r"(?:(?P<weekday>[一二三四五六日天])(?![次般直个侧])|(?P<weekend>末))?"
 )
 _RELATIVE_DAY = re.compile(
-    r"(?P<word>大前|大后|[今本昨前明后同当次翌]|第二)[天日](?!常|头条)|(?P<short>[今昨明前当次])(?=晨|早|晚|夜|凌晨|[上中下]午)"
+    r"(?P<word>大前|大后|[前后]一|[今本昨前明后同当次翌]|第二)[天日](?!常|头条)|(?P<short>[今昨明前当次])(?=晨|早|晚|夜|凌晨|[上中下]午)"
 )
 _WEEKDAY_ASIDE = re.compile(r" ?(?:,? ?(?:周|星期|礼拜)[一二三四五六日天]|\((?:周|星期|礼拜)[一二三四五六日天]\))")
 _PART_OF_DAY = re.compile(
@@ -71,9 +81,9 @@ _OPENS = re.compile(r"(?:^|[,。;\n(、 ]|患者)$")
 _COUNTS = re.compile(r" ?(?:[之以]?[前后内来]|余|多(?!发)|半|\+|左右|以[上下]|[病]?史)")
 _SHIFTS = {
     "大前": -3, "前": -2, "去": -1, "昨": -1, "上": -1, "上一": -1, "上上": -2, "明": 1, "下": 1, "下一": 1, "下下": 2,
-    "后": 2, "大后": 3, "次": 1, "翌": 1, "第二": 1,
+    "前一": -1, "后一": 1, "后": 2, "大后": 3, "次": 1, "翌": 1, "第二": 1,
 }  # fmt: skip
-_FROM_EARLIER = ("同", "当", "次", "翌", "第二")
+_FROM_EARLIER = ("同", "当", "次", "翌", "第二", "前一", "后一")
 _MONTHS = {
     "初": (1, 3),
     "中": (5, 8),
@@ -104,6 +114,8 @@ class Point:
     clock: tuple[int, ...] = ()
     part_of_day: str | None = None
     approximate: bool = False
+    is_quarter: bool = False
+    """Whether it is the whole quarter that holds its month."""
 
     @property
     def has_date(self) -> bool:
@@ -132,14 +144,21 @@ def _in_figures(text: str, start: int, led: bool, follows: Point | None) -> Poin
         return None
     match = _NUMERIC.match(text, start) or _SHORT_YEAR.match(text, start) or _YEAR_LAST.match(text, start)
     if not match and (led or start == 0):
-        match = _PACKED.match(text, start)
+        match = _PACKED.match(text, start) or _BARE_YEAR.match(text, start)
     if not match and (not follows or follows.day):
         match = _NO_YEAR.match(text, start)
-        if match and not (led or (match[0][-1] == "日" and text[start] == "0") or re.fullmatch(r"0\d-\d\d", match[0])):
+        heads_a_line = (
+            match and text[start - 1 : start] in ("", "\n") and _ENTRY.fullmatch(text, start, match.end() + 1)
+        )
+        if match and not (
+            led or heads_a_line or (match[0][-1] == "日" and text[start] == "0") or re.fullmatch(r"0\d-\d\d", match[0])
+        ):
             return None
     if not match:
         return None
     year, month, day = (int(own) if own else None for own in map(match.groupdict().get, ("year", "month", "day")))
+    if match.re is _BARE_YEAR:
+        return Point(match.end(), year=year)
     if match.re is _YEAR_LAST and day and month and month > 12:
         day, month = month, day
     elif match.re is _YEAR_LAST and day and day <= 12 and day != month:  # Either could be the month.
@@ -161,6 +180,8 @@ def _in_words(text: str, start: int, led: bool, opens: bool) -> Point:
         if found.stretch:
             return found
     has_year = found.has_date
+    if not has_year and (match := take(_THIS_QUARTER)):
+        return Point(match.end(), shift=(3 * _SHIFTS.get(match[1], 0), MONTH, NOW), is_quarter=True)
     if (match := take(_PART_OF_YEAR)) and (has_year or match["half"] or match["quarter"] or match[0][0] == "年"):
         _add_part_of_year(found, match)
         if not found.month:
@@ -179,7 +200,10 @@ def _in_words(text: str, start: int, led: bool, opens: bool) -> Point:
     has_month = bool(found.month or (found.shift and found.shift[1] == MONTH))
     if found.has_date and (match := take(_FIRST_OR_LAST)):
         count = int(number(match["count"]))
-        found.stretch = (UNITS[match["unit"]], *((-count, -1) if match["side"] == "最后" else (1, count)))
+        found.stretch = (
+            UNITS[match["unit"]],
+            *{"最后": (-count, -1), "第": (count, count)}.get(match["side"], (1, count)),
+        )
         found.end = match.end()
     elif has_year and not has_month:
         pass
@@ -201,10 +225,13 @@ def _in_words(text: str, start: int, led: bool, opens: bool) -> Point:
 def _add_year(found: Point, match: re.Match[str], text: str, led: bool, opens: bool) -> None:
     if match["word"]:
         found.shift = _shift(match["word"], YEAR)
-    elif match["decade"]:
-        century = match["century"] or ""
+    elif match["decade"] or match["era"]:
+        century = match["century"] or match["era"] or ""
         hundreds = 19 if century[:1] == "上" else 20 if century == "本" else number(century) - 1 if century else 0
-        found.year, found.stretch = int(100 * hundreds + number(match["decade"])), (YEAR, 1, 10)
+        found.year, found.stretch = (
+            int(100 * hundreds + number(match["decade"] or "0")),
+            (YEAR, 1, 100 if match["era"] else 10),
+        )
     elif match["short"]:  # 高血压12年 is a length, and 12年3月 and 08年 are dates.
         month = re.match(rf" ?{_N}月(?![前余])", text[match.end() : match.end() + 6])
         if not (

@@ -10,6 +10,7 @@ DAYS = (365.25, 30.4375, 7.0, 1.0, 1 / 24, 1 / 1440, 1 / 86400)
 """The length of each unit."""
 _ISO_LENGTHS = (4, 7, 0, 10, 13, 16, 19)
 _DIGITS = {**dict(zip("零一二三四五六七八九", range(10), strict=True)), "〇": 0, "○": 0, "两": 2}
+_POWERS = {"十": 10, "百": 100, "千": 1000}
 _CELL = re.compile(
     r"(\d{4}) ?(?:[-/.年] ?(\d\d?) ?(?:[-/.月] ?(?:(\d\d?)日?)?)?|(\d\d)(\d\d))"
     r"(?:[ t,]*(上午|下午)? ?(\d\d?)[:时点]?(\d\d)分?(?::?(\d\d)(?:\.\d+)?秒?)? ?(am|pm)? ?(?:z|[+-]\d\d:?\d\d)?)?"
@@ -59,8 +60,8 @@ def number(written: str) -> float:
         return float(written)
     total = digits = 0
     for character in written.replace("廿", "二十").replace("卅", "三十"):
-        if character in "十百":
-            total, digits = total + (digits or 1) * (10 if character == "十" else 100), 0
+        if character in _POWERS:
+            total, digits = total + (digits or 1) * _POWERS[character], 0
         else:
             digits = 10 * digits + _DIGITS[character]
     return total + digits

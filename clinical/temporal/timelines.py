@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from ...corpus.extracted import Extracted, Kind, Mention, Status, Subject
@@ -18,11 +18,12 @@ from .points import NOW
 from .resolving import INTERVAL, SET, Base, Placed, Resolver, counted, date_of
 from .stamps import DAY, Stamp
 
-RELATED_EVENTS = 24
+RELATED_EVENTS = 10
 """Each event is related to at most this many of the placed events that follow it, so that output stays linear."""
 _FIELD = re.compile(r"(入院|出院|手术|记录|书写)(?:日期|时间) ?[:】\]]? ?$")
 _HEADS_A_NOTE = re.compile(r"\s{1,9}\S{0,12}(?:记录|查房)")
 _IS_A_SUMMARY = re.compile("出院(?:记录|小结|诊断|日期|时间|医嘱|情况)")
+_THE_STAY = re.compile("出院(?:情况|时情况|医嘱)|诊[疗治]经过|住院经过|治疗经过")
 _OPERATES = re.compile(r"(?<![技艺])术(?![后前中程毕式野顺区口者日当第]|[)”\"]*[后前])")
 _HAS_NOT = re.compile(r"(?:未|拒绝|建议|拟|不适合|无法|不宜|择期|为行|为求)[^,。;\n]{0,16}$")
 _PAST_SECTIONS = ("主诉", "现病史", "既往史")
@@ -57,13 +58,15 @@ def timeline_of(note: Extracted, dates: Dates) -> tuple[Timeline, Callable[[], d
     placed = reading.placed
     numbers = {index: number for number, index in enumerate(placed)}
     occurrences = [
-        event._replace(times=tuple(numbers[index] for index in event.times))
+        event if len(placed) == len(found) else event._replace(times=tuple(numbers[index] for index in event.times))
         for mention, links in zip(events, reading.links, strict=True)
         for event in reading.occurrences(mention, links)
     ]
     first_dates = {event.span.start: event.date for event in reversed(occurrences) if event.date}
-    dated = tuple(m._replace(date=first_dates[m.start]) if m.start in first_dates else m for m in mentions)
-    relations = tuple(dict.fromkeys(_relations(occurrences, list(placed.values()))))
+    dated = tuple(
+        tuple.__new__(Mention, (*m[:-1], first_dates[m.start])) if m.start in first_dates else m for m in mentions
+    )
+    relations = tuple(map(tuple.__new__, repeat(Relation), _relations(occurrences, list(placed.values()))))
     result = Timeline(
         note.id, note.text, dated, note.measurements, note.column, note.origin,
         date_of(reading.now), tuple(own.time for own in placed.values()), tuple(occurrences), relations, len(relations),
@@ -88,16 +91,18 @@ class _Reading:
         self.stated, self.now = dict(dates.anchors), Base.of(dates.written, NOW)
         column = note.column or (note.origin.column if note.origin else None) or ""
         self.is_summary = bool(_IS_A_SUMMARY.search(folded) or _IS_A_SUMMARY.search(column))
+        self.history_end = later.start() if self.is_summary and (later := _THE_STAY.search(folded)) else len(folded)
         self.opens_with_history = column in _PAST_SECTIONS or "入院" in column
         self.mentions = {
             name: [(e.start, own.when) for e, own in zip(events, self.links, strict=True) if e.label == label]
             for name, label in _ANCHOR_LABELS.items()
         }
+        if any(own.anchor == OPERATION for own in found):
+            self._find_operations()
         self.placed: dict[int, Placed] = {}
         self._resolve()
         # An anchor's own date, or the note's, may be written after the times that count from it.
-        if self._read_fields() | any(own.anchor for own in found):
-            self._find_operations()
+        if self._read_fields() | any(own.anchor in self.mentions for own in found):
             self._resolve()
 
     def _resolve(self) -> None:
@@ -166,8 +171,7 @@ class _Reading:
         """A discharge summary repeats the history as it was told on admission, so its 3天前 counts from then."""
         if not self.is_summary and not (self.opens_with_history and ADMISSION in self.stated):
             return self.now
-        section = re.compile("出院(?:情况|时情况|医嘱)|诊[疗治]经过|住院经过|治疗经过").search(self.folded, 0, position)
-        if section or (self.note.column and not self.opens_with_history):
+        if position > self.history_end or (self.note.column and not self.opens_with_history):
             return self.now
         return Base.of(self.stated.get(ADMISSION), ADMISSION)
 
@@ -244,24 +248,30 @@ class _Reading:
         return self._present(mention.start)
 
 
-def _relations(events: Sequence[Event], placed: Sequence[Placed]) -> Iterator[Relation]:
+def _relations(events: Sequence[Event], placed: Sequence[Placed]) -> list[tuple[Span, Span, str]]:
     spans = [Span(own.time.start, own.time.end, own.time.kind) for own in placed]
+    to_times: dict[tuple[Span, Span, str], None] = {}
     comparable: list[tuple[Span, Extent, bool]] = []
-    for event in events:
-        sets = [index for index in event.times if placed[index].time.kind == SET]
-        for index in event.times:
-            time, span = placed[index], spans[index]
-            if time.extent and time.extent == event.extent and time.time.kind == INTERVAL:
-                yield Relation(span, event.span, "fully_contains" if sets else "contains")
-            elif time.extent and event.extent and time.extent != event.extent:  # It has a length too.
-                yield Relation(span, event.span, "starts" if time.extent.start == event.extent.start else "finishes")
+    for span, _, _, times, extent in events:
+        sets = [spans[index] for index in times if spans[index].label == SET]
+        for index in times:
+            own, time = placed[index].extent, spans[index]
+            if own and own == extent and time.label == INTERVAL:
+                to_times[time, span, "fully_contains" if sets else "contains"] = None
+            elif own and extent and own != extent:  # It has a length too.
+                to_times[time, span, "starts" if own.start == extent.start else "finishes"] = None
             else:
-                yield Relation(event.span, span, "equal")
-            if time.time.kind == INTERVAL:
-                yield from (Relation(span, spans[own], "fully_contains") for own in sets)
-        if event.extent and not (comparable and comparable[-1][0] == event.span):
-            comparable.append((event.span, event.extent, bool(sets)))
+                to_times[span, time, "equal"] = None
+            if sets and time.label == INTERVAL:
+                to_times |= dict.fromkeys((time, other, "fully_contains") for other in sets)
+        if extent and not (comparable and comparable[-1][0] == span):
+            comparable.append((span, extent, bool(sets)))
+    found = list(to_times)
     for number, (span, extent, repeats) in enumerate(comparable, 1):
+        last = decided = None
         for other, its_extent, it_repeats in comparable[number : number + RELATED_EVENTS]:
-            if found := relation(extent, its_extent, (repeats, it_repeats)):
-                yield Relation(other, span, found[0]) if found[1] else Relation(span, other, found[0])
+            if its_extent is not last or it_repeats:  # Runs of events share an extent.
+                last, decided = None if it_repeats else its_extent, relation(extent, its_extent, (repeats, it_repeats))
+            if decided:
+                found.append((other, span, decided[0]) if decided[1] else (span, other, decided[0]))
+    return found

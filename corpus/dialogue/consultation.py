@@ -10,6 +10,8 @@ DOCTOR, PATIENT = "医生", "患者"
 YES, NO, UNKNOWN = "阳性", "阴性", "未知"
 DOCTOR_YES, DOCTOR_NO = "医生阳性", "医生阴性"
 OPPOSITES = {YES: NO, NO: YES, DOCTOR_YES: DOCTOR_NO, DOCTOR_NO: DOCTOR_YES}
+MOST_EVIDENCE = 20
+"""Turns for a finding. The last ones are kept."""
 WINDOW = 5
 """Turns in a window of labelled data."""
 
@@ -69,7 +71,7 @@ def merged(windows: Iterable[Iterable[Finding]]) -> tuple[Finding, ...]:
 def _after(old: Mapping[str, tuple[int, ...]], new: Mapping[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:
     kept = {status: turns for status, turns in old.items() if status != UNKNOWN and OPPOSITES.get(status) not in new}
     return kept | {
-        status: tuple(sorted({*old.get(status, ()), *turns}))
+        status: tuple(sorted({*old.get(status, ()), *turns})[-MOST_EVIDENCE:])
         for status, turns in new.items()
         if status != UNKNOWN or not kept
     }
