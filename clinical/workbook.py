@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..corpus.extracted import STATUS_WORDS, Extracted, Kind, Status, Subject
-from ..corpus.formats.rows import CELL_CHARACTERS, Page, write_pages
+from ..corpus.formats.xlsx import CELL_CHARACTERS, Page, write_pages
 from .table import ID_HEADING, PRECEDENCE, Cell, Repeats, Table
 
 _COLOURS = {"有": "#FFD6D6", "阳性": "#FFD6D6", "过敏": "#FFB3B3", "既往": "#FFE9B8", "可疑": "#FFF6C2"}

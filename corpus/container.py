@@ -16,6 +16,7 @@ from numpy.typing import DTypeLike
 
 from .errors import InputError, ModelError
 from .files import atomic, open_zip
+from .limits import MODEL_BYTES
 
 FORMAT_VERSION = 1
 _MANIFEST, _SUMS = "manifest.json", "SHA256SUMS"
@@ -97,7 +98,7 @@ def kind_of(path: Path) -> object:
     """What a model calls itself, unverified, or None."""
     with suppress(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError):
         if path.is_file():
-            with open_zip(path) as archive:
+            with open_zip(path, MODEL_BYTES) as archive:
                 return orjson.loads(archive.read(_MANIFEST))["kind"]
     return None
 
@@ -108,7 +109,7 @@ def opened(path: Path) -> Iterator[Container]:
     if not path.is_file():
         raise ModelError(f"{path}: there is no such model file. Check the path, or make one with `bingli train`.")
     try:
-        with open_zip(path) as archive:
+        with open_zip(path, MODEL_BYTES) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}
         manifest = orjson.loads(members[_MANIFEST])
         if manifest["format_version"] > FORMAT_VERSION:
@@ -117,6 +118,10 @@ def opened(path: Path) -> Iterator[Container]:
         yield Container(manifest, {name: _decode(name, data) for name, data in members.items()})
     except PermissionError:
         raise
+    except InputError as error:
+        raise ModelError(
+            f"{path}: it is larger than any model can be, or was altered. Copy or train it again."
+        ) from error
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
         *(LookupError, TypeError, ValueError, AttributeError, OverflowError),

@@ -7,15 +7,16 @@ import re
 import secrets
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+from . import limits
 from .errors import InputError
 
 SAMPLE_BYTES = 4 << 20
-MAX_UNZIPPED_BYTES = 2 << 30
 _ENCODINGS = ("utf-8", "gb18030", "utf-16le", "utf-16be")
 _BINARY = re.compile(r'^\0|\0[^\0,;|\t\r\n"]')
 """A NUL, other than those that pad the end of a cell in some exports."""
@@ -53,11 +54,16 @@ def text_lines(stream: IO[bytes], name: str) -> Iterator[str]:
     """Decode a stream as it is needed. Lines keep their own ends; a byte-order mark is dropped."""
     head = stream.read(SAMPLE_BYTES)
     encoding = _encoding(head, name)
+    is_json = re.match(rb'[^\[{"]{0,99}[\[{]', head)
+    limit = 9 + (limits.JSON_CHARACTERS if is_json else 2 * limits.NOTE_CHARACTERS)
     lines = io.TextIOWrapper(io.BufferedReader(_Rewound(head, stream), 1 << 16), encoding, newline="")
     try:
-        if first := lines.readline().lstrip("\ufeff"):
-            yield first
-        yield from lines
+        line = lines.readline(limit).lstrip("\ufeff")
+        while line:
+            if len(line) >= limit - 1:
+                raise too_much_json(name) if line[:99].lstrip()[:1] in "[{" else limits.note_too_long(name)
+            yield line
+            line = lines.readline(limit)
     except UnicodeError:
         raise InputError(f"{name}: it starts as {encoding} but goes on as something else. Save it as UTF-8.") from None
 
@@ -67,12 +73,36 @@ def file_lines(path: Path) -> Iterator[str]:
         yield from text_lines(stream, str(path))
 
 
-def open_zip(path: Path) -> zipfile.ZipFile:
-    """Open a workbook, Word file or model, unless it would expand beyond reason."""
+def joined(lines: Iterable[str], limit: int, refusal: InputError) -> str:
+    """The whole text. Reading stops as soon as it passes the limit."""
+    parts, size, rest = [], 0, iter(lines)
+    for line in rest:
+        parts.append(line if len(line) > 999 else "".join(chain([line], islice(rest, 99))))
+        if (size := size + len(parts[-1])) > limit:
+            raise refusal
+    return "".join(parts)
+
+
+def note_text(path: Path) -> str:
+    return joined(file_lines(path), limits.NOTE_CHARACTERS, limits.note_too_long(str(path)))
+
+
+def too_much_json(name: str) -> InputError:
+    return InputError(
+        f"{name}: a JSON value has more than {limits.JSON_CHARACTERS:,} characters. Write it as JSON Lines, "
+        "with a record on each line."
+    )
+
+
+def open_zip(path: Path, limit: int, only: str | None = None) -> zipfile.ZipFile:
+    """Open a workbook, Word file or model, unless it, or the only member that will be read, expands past the limit.
+
+    zipfile stops at the size that a member declares, so a false one does not get round this.
+    """
     archive = zipfile.ZipFile(path)
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
+    if sum(member.file_size for member in archive.infolist() if only in (None, member.filename)) > limit:
         archive.close()
-        raise InputError(f"{path}: it expands to more than {MAX_UNZIPPED_BYTES >> 30} GiB. Split it into parts.")
+        raise InputError(f"{path}: it expands to more than {limit >> 20:,} MiB. Split it into parts.")
     return archive
 
 

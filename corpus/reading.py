@@ -10,17 +10,18 @@ from pathlib import Path
 
 from .document import Document
 from .errors import InputError, warn
-from .files import check_writable, file_lines, text_lines
+from .files import check_writable, file_lines, joined, note_text, text_lines
 from .formats import columns as tag_columns
-from .formats import records, rows, sheets, standoff, tables
+from .formats import parquet, records, rows, sheets, standoff, tables
 from .formats.tables import Columns, NoTextColumn
+from .limits import NOTE_CHARACTERS, note_too_long
 from .spans import Repairs, settle
 
 STDIN = Path("-")
 _TABLES = (".csv", ".tsv")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TAG_COLUMNS = (".bio", ".bmes", ".bioes", ".conll")
-_IN_FOLDERS = (".txt", ".docx", *_TABLES, *JSON_SUFFIXES, *_TAG_COLUMNS, *sheets.WORKBOOK_SUFFIXES)
+_IN_FOLDERS = (".txt", ".docx", parquet.SUFFIX, *_TABLES, *JSON_SUFFIXES, *_TAG_COLUMNS, *sheets.WORKBOOK_SUFFIXES)
 CONVERT_FIRST = (".doc", ".wps", ".rtf", ".pdf", ".html", ".htm", ".xml", ".et", ".zip")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
@@ -83,6 +84,8 @@ def stream(paths: Sequence[Path], columns: Columns, *, entities: bool) -> Iterat
         count = 0
         for document in reader.folder(path) if path.is_dir() else reader.file(path, Path(path.name)):
             count += 1
+            if len(document.text) > NOTE_CHARACTERS:
+                raise note_too_long(document.origin.place if document.origin else place_of(path))
             yield document
         if not count:
             problem = f"{place_of(path)}: it is empty, or holds no notes. Check that it is the right one."
@@ -108,6 +111,7 @@ class _Reader:
     def __init__(self, columns: Columns, entities: bool, several: bool) -> None:
         self.columns, self.entities, self.several = columns, entities, several
         self.repairs = Repairs()
+        self.spans = self.repairs if entities else None
 
     def folder(self, folder: Path) -> Iterator[Document]:
         skipped = []
@@ -133,6 +137,8 @@ class _Reader:
             yield from self._text(text_lines(sys.stdin.buffer, place_of(path)), path, "1", prefix)
         elif suffix in sheets.WORKBOOK_SUFFIXES:
             yield from self._workbook(path, prefix)
+        elif suffix == parquet.SUFFIX:
+            yield from records.documents(parquet.records(path), str(path), self.columns, prefix, self.spans)
         elif suffix == ".docx":
             from .formats.word import text_of
 
@@ -142,7 +148,7 @@ class _Reader:
         elif text := standoff.text_beside(path):
             yield from self.file(text, relative.with_name(text.name))
         elif spans := standoff.annotations_beside(path):
-            document = Document(name.removesuffix(".txtoriginal"), "".join(file_lines(path)))
+            document = Document(name.removesuffix(".txtoriginal"), note_text(path))
             found = standoff.read(spans) if self.entities else ()
             yield document.with_entities(settle(document.text, found, self.repairs, str(spans)))
         elif suffix == ".ann":
@@ -157,12 +163,12 @@ class _Reader:
         if suffix in JSON_SUFFIXES or (
             suffix not in _TABLES and _JSON_START.match("".join(line[:99] for line in head))
         ):
-            yield from records.documents(lines, place, self.columns, prefix, self.repairs if self.entities else None)
+            yield from records.documents(records.records_in(lines, place), place, self.columns, prefix, self.spans)
         elif suffix in _TAG_COLUMNS or (suffix != ".csv" and tag_columns.looks_like(head)):
             yield from tag_columns.documents(lines, place, prefix, self.repairs if self.entities else Repairs())
         elif suffix in _TABLES or tables.looks_like(head, self.columns):
             yield from tables.notes(sheets.delimited(lines, place, self.columns.is_heading), self.columns, prefix)
-        elif (text := "".join(lines)).strip() or self.several:
+        elif (text := joined(lines, NOTE_CHARACTERS, note_too_long(place))).strip() or self.several:
             yield Document(name, text)
 
     def _workbook(self, path: Path, prefix: str) -> Iterator[Document]:

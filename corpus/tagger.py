@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from . import container
 from .document import Document, Entity
+from .limits import NOTE_CHARACTERS, note_too_long
 from .provenance import Provenance
 from .sentences import windows
 
@@ -90,6 +91,8 @@ class BaseTagger(ABC):
     def _find_in_one(self, text: str, confidence: bool) -> tuple[Entity, ...]:
         if len(text) <= WINDOW_CHARACTERS:
             return self.find([text], confidence)[0]
+        if len(text) > NOTE_CHARACTERS:
+            raise note_too_long("The text")
         return tuple(
             tuple.__new__(Entity, (start + offset, end + offset, label, mention, chance))
             for offset, stop in windows(text, WINDOW_CHARACTERS)

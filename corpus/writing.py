@@ -12,7 +12,7 @@ from .document import Document
 from .errors import InputError
 from .extracted import Extracted
 from .files import atomic
-from .formats import columns, records, rows, standoff, views
+from .formats import columns, parquet, records, rows, standoff, views, xlsx
 from .schemes import Scheme
 from .scoring import Mistake
 
@@ -23,6 +23,7 @@ class Format(StrEnum):
     TSV = "tsv"
     XLSX = "xlsx"
     HTML = "html"
+    PARQUET = "parquet"
     BIO = "bio"
     BMES = "bmes"
     BIOES = "bioes"
@@ -44,7 +45,7 @@ class Format(StrEnum):
     @classmethod
     def of_results(cls, path: Path) -> "Format":
         """For results that say more than a corpus's formats can hold."""
-        if path.suffix.lower() not in (".xlsx", ".csv", ".tsv", ".jsonl", ".html", ".htm"):
+        if path.suffix.lower() not in (".xlsx", ".csv", ".tsv", ".jsonl", ".parquet", ".html", ".htm"):
             raise InputError(f"{path}: cannot tell what to write. End the name in .xlsx, .csv, .jsonl or .html.")
         return cls.of(path)
 
@@ -83,6 +84,8 @@ def write(documents: Iterable[Document], path: str | PathLike[str], *, to: str |
         match form:
             case Format.JSONL:
                 write_bytes(json_lines(documents), scratch)
+            case Format.PARQUET:
+                parquet.write(map(records.native, documents), "tag", scratch)
             case Format.DOCCANO:
                 write_bytes(json_lines(documents, records.doccano), scratch)
             case Format.LABEL_STUDIO:
@@ -99,7 +102,7 @@ def write(documents: Iterable[Document], path: str | PathLike[str], *, to: str |
 
 def _write_table(form: Format, title: str, headings: dict[str, str], cells: Iterable[Any], path: Path) -> None:
     if form == Format.XLSX:
-        rows.write_workbook(title, list(headings.values()), cells, path)
+        xlsx.write_workbook(title, list(headings.values()), cells, path)
     else:
         rows.write_csv(list(headings), cells, path, form.delimiter)
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..corpus.errors import InputError
 from ..corpus.files import atomic
-from ..corpus.formats.rows import Page, write_csv, write_pages
+from ..corpus.formats.rows import write_csv
+from ..corpus.formats.xlsx import Page, write_pages
 
 _WIDTHS = {"候选词": 30, "术语": 30, "类别": 12, "上下文": 76, "标准名": 20, "来源": 40}
 

@@ -1,6 +1,7 @@
 """An ONNX graph, running in onnxruntime on the device that was asked for and on no other."""
 
 import os
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -46,6 +47,19 @@ def _provider(device: str, available: list[str]) -> tuple[str, dict[str, str]]:
     if provider == CUDA:
         options["use_tf32"] = "0"  # It would round every product to ten bits.
     return provider, options
+
+
+def providers() -> list[str]:
+    return [name for name in _runtime().get_available_providers() if name not in _REMOTE]
+
+
+def self_test() -> bool:
+    """Run the sample graph that comes with onnxruntime, which multiplies its input by 1 to 6."""
+    _runtime()
+    from onnxruntime.datasets import get_example
+
+    product = Session(Path(get_example("mul_1.onnx")).read_bytes())({"X": np.full((3, 2), 2, np.float32)})
+    return product.ravel().tolist() == [2, 4, 6, 8, 10, 12]
 
 
 def _first_line(error: Exception) -> str:

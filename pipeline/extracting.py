@@ -16,7 +16,7 @@ from ..corpus.document import Document
 from ..corpus.errors import InputError
 from ..corpus.extracted import Extracted, Measurement, Mention
 from ..corpus.files import atomic
-from ..corpus.formats import records, rows
+from ..corpus.formats import parquet, records, rows
 from ..corpus.formats.frames import frame_notes
 from ..corpus.formats.tables import Columns
 from ..corpus.reading import Paths, as_paths
@@ -30,7 +30,7 @@ from ..lexicon.terms import Lexicon
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMATS = (Format.XLSX, Format.CSV, Format.TSV, Format.JSONL, Format.HTML)
+FORMATS = (Format.XLSX, Format.CSV, Format.TSV, Format.JSONL, Format.PARQUET, Format.HTML)
 
 
 @cache
@@ -135,6 +135,8 @@ def write_extracted(notes: Iterable[Extracted], path: Path, form: Format, layout
     with atomic(path) as scratch:
         if form == Format.JSONL:
             writing.write_bytes(writing.json_lines(notes, records.extracted), scratch)
+        elif form == Format.PARQUET:
+            parquet.write(map(records.extracted, notes), "extract", scratch)
         elif form == Format.HTML:
             writing.write_page(notes, scratch)
         elif form == Format.XLSX:

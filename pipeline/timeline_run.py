@@ -11,7 +11,7 @@ from ..clinical.temporal import chart, page
 from ..corpus import reading, writing
 from ..corpus.extracted import Extracted
 from ..corpus.files import atomic
-from ..corpus.formats import records, rows
+from ..corpus.formats import parquet, records, rows, xlsx
 from ..corpus.relations.model import RelationModel
 from ..corpus.timed import Timeline
 from ..corpus.writing import Format
@@ -34,8 +34,10 @@ def write_timelines(timelines: Iterable[Timeline], path: Path, group_by: str | N
     with atomic(path) as scratch:
         if form == Format.JSONL:
             writing.write_bytes(writing.json_lines(timelines, records.timed), scratch)
+        elif form == Format.PARQUET:
+            parquet.write(map(records.timed, timelines), "timeline", scratch)
         elif form == Format.XLSX:
-            rows.write_pages(chart.pages(list(timelines), group_by), scratch)
+            xlsx.write_pages(chart.pages(list(timelines), group_by), scratch)
         elif form == Format.HTML:
             with scratch.open("w", encoding="utf-8", newline="") as stream:
                 page.write_page(chart.charts(list(timelines), group_by), stream)

@@ -8,6 +8,7 @@ from .compare import compare
 from .convert import convert
 from .dialogue import dialogue
 from .distill import distill
+from .doctor import doctor
 from .evaluate import evaluate
 from .extract import extract
 from .graphs import import_model, quantise
@@ -46,7 +47,7 @@ def _bingli(
 
 
 _EVERYDAY = (extract, timeline, tag, train, evaluate, convert, select, simulate, serve)
-for _command in (*_EVERYDAY, compare, distill, quantise, import_model):
+for _command in (*_EVERYDAY, compare, distill, quantise, import_model, doctor):
     app.command()(_command)
 app.add_typer(dialogue, name="dialogue")
 app.add_typer(relations, name="relations")

@@ -24,7 +24,7 @@ To = Annotated[
     typer.Option(
         "--to",
         help="The format, if the output's extension does not tell: "
-        "jsonl, csv, tsv, xlsx, html, bio, bmes, bioes, brat, doccano or label-studio.",
+        "jsonl, parquet, csv, tsv, xlsx, html, bio, bmes, bioes, brat, doccano or label-studio.",
     ),
 ]
 Confidence = Annotated[bool, typer.Option("--confidence", help="Give each entity its probability.")]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...corpus.extracted import Mention, Status
-from ...corpus.formats.rows import Page
+from ...corpus.formats.xlsx import Page
 from ...corpus.timed import Event, Time, Timeline
 from ..table import ID_HEADING, records_of
 from ..workbook import sentence

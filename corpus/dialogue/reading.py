@@ -8,10 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from .. import reading
+from .. import limits, reading
 from ..errors import InputError, warn
 from ..files import file_lines, text_lines
-from ..formats import records, rows, sheets, tables
+from ..formats import parquet, records, rows, sheets, tables
 from ..formats.tables import Columns, heading_key
 from .consultation import WINDOW, Dialogue, Finding, Turn, merged
 from .transcripts import NAME_THEM, Speakers, transcripts
@@ -24,7 +24,7 @@ _ID = re.compile("(dialog(ue)?|conversation|session|consultation|visit)id|(对�
 _WEAKER_ID = re.compile("id|编号|(患者|病人|patient)(id|编号)|(住院|病案|病历)号")
 _TURN_LISTS = ("utterances", "utterance", "turns", "dialogue")
 _LABEL = re.compile(r"([^:：]+)[:：](.+)-(?:状态[:：])?([^-]+)")
-_IN_FOLDERS = (".txt", ".docx", ".csv", ".tsv", *reading.JSON_SUFFIXES, *sheets.WORKBOOK_SUFFIXES)
+_IN_FOLDERS = (".txt", ".docx", parquet.SUFFIX, ".csv", ".tsv", *reading.JSON_SUFFIXES, *sheets.WORKBOOK_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ def stream(paths: Sequence[Path], layout: Layout) -> Iterator[Dialogue]:
                 )
                 for dialogue in reader.file(path, name, f"{name}:" * (len(paths) > 1 or given.is_dir())):
                     total += 1
+                    if sum(len(turn.text) + 1 for turn in dialogue.turns) > limits.DIALOGUE_CHARACTERS:
+                        raise limits.dialogue_too_long(reading.place_of(path))
                     yield dialogue
             skipped += total == before
         if skipped and (len(paths) > 1 or total):
@@ -81,6 +83,8 @@ class _Reader:
         if suffix in sheets.WORKBOOK_SUFFIXES:
             for sheet in sheets.workbook(path):
                 yield from self._table(sheet, sheet.name or name, f"{prefix}{sheet.name}:" if sheet.name else prefix)
+        elif suffix == parquet.SUFFIX:
+            yield from self._parquet(path, name, prefix)
         elif suffix == ".docx" or suffix in reading.CONVERT_FIRST:
             yield from self._transcripts(reading.read(path, entities=False)[0].text.splitlines(), place, name)
         else:
@@ -94,6 +98,17 @@ class _Reader:
                 yield from self._table(sheets.delimited(lines, place, self.is_heading), name, prefix)
             else:
                 yield from self._transcripts(lines, place, name)
+
+    def _parquet(self, path: Path, name: str, prefix: str) -> Iterator[Dialogue]:
+        """Its rows are records if they list utterances, and otherwise a table's."""
+        rest = parquet.records(path)
+        for first in islice(rest, 1):
+            every, header = chain([first], rest), list(first[2])
+            if any(isinstance(first[2].get(key), list) for key in _TURN_LISTS):
+                yield from (self._record(row, f"{path}, row {n}", f"{prefix}{n}") for _, n, row in every)
+            else:
+                cells = ((n, list(map(sheets.cell_text, row.values()))) for _, n, row in every)
+                yield from self._table(sheets.Sheet(str(path), chain([(0, header)], cells)), name, prefix)
 
     def _transcripts(self, lines: Iterable[str], place: str, name: str) -> list[Dialogue]:
         found = list(transcripts(lines, place, self.speakers))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
+from .. import limits
 from ..errors import InputError
 from ..formats.tables import heading_key
 from .consultation import DOCTOR, PATIENT, Turn
@@ -58,13 +59,22 @@ def transcripts(lines: Iterable[str], place: str, speakers: Speakers) -> Iterato
     parts = groupby(enumerate(lines, 1), lambda numbered: bool(_RULE.fullmatch(numbered[1])))
     has_words = has_turns = False
     for is_rule, part in parts:
-        if not is_rule and (filled := [(number, line) for number, line in part if line.strip()]):
+        if not is_rule and (filled := list(_bounded(part, place))):
             has_words = True
             if turns := _turns(filled, place, speakers):
                 has_turns = True
                 yield turns
     if has_words and not has_turns:
         raise InputError(f"{place}: no line starts with a speaker and a colon. {NAME_THEM}")
+
+
+def _bounded(lines: Iterable[tuple[int, str]], place: str) -> Iterator[tuple[int, str]]:
+    size = 0
+    for number, line in lines:
+        if (size := size + len(line)) > limits.DIALOGUE_CHARACTERS:
+            raise limits.dialogue_too_long(place)
+        if line.strip():
+            yield number, line
 
 
 def _turns(lines: Iterable[tuple[int, str]], place: str, speakers: Speakers) -> tuple[Turn, ...]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from .. import writing
 from ..files import atomic
-from ..formats import rows
+from ..formats import parquet, rows, xlsx
 from ..formats.views import harmless, page_start
 from ..writing import Format
 from .consultation import DOCTOR, DOCTOR_NO, DOCTOR_YES, NO, UNKNOWN, YES, Dialogue, Finding
@@ -40,11 +40,12 @@ _STYLE = (
 _CLASSES = {status: f"s{index}" for index, status in enumerate(_COLOURS)}
 
 
-def json_lines(dialogues: Iterable[Dialogue]) -> Iterator[bytes]:
-    def record(dialogue: Dialogue) -> dict[str, Any]:
-        return {"id": dialogue.id, "findings": [finding._asdict() for finding in dialogue.findings or ()]}
+def _record(dialogue: Dialogue) -> dict[str, Any]:
+    return {"id": dialogue.id, "findings": [finding._asdict() for finding in dialogue.findings or ()]}
 
-    return writing.json_lines(dialogues, record)
+
+def json_lines(dialogues: Iterable[Dialogue]) -> Iterator[bytes]:
+    return writing.json_lines(dialogues, _record)
 
 
 def _details(dialogues: Iterable[Dialogue]) -> Iterator[list[str | None]]:
@@ -57,7 +58,7 @@ def _details(dialogues: Iterable[Dialogue]) -> Iterator[list[str | None]]:
             yield [dialogue.id]
 
 
-def _summary(dialogues: Sequence[Dialogue]) -> rows.Page:
+def _summary(dialogues: Sequence[Dialogue]) -> xlsx.Page:
     counts = Counter(key for own in dialogues for key in dict.fromkeys(finding[:2] for finding in own.findings or ()))
     common = [key for key, _ in counts.most_common(_MOST_COLUMNS)]
     categories, names = list(dict.fromkeys(key[0] for key in common)), Counter(key[1] for key in common)
@@ -70,7 +71,7 @@ def _summary(dialogues: Sequence[Dialogue]) -> rows.Page:
         return [dialogue.id, *map(cells.get, common)]
 
     header = [item if names[item] == 1 else f"{item}({category})" for category, item in common]
-    return rows.Page("汇总", ["编号", *header], map(row, dialogues), _WIDTHS, _COLOURS)
+    return xlsx.Page("汇总", ["编号", *header], map(row, dialogues), _WIDTHS, _COLOURS)
 
 
 def _mark(status: str, words: str) -> str:
@@ -113,14 +114,16 @@ def write(dialogues: Iterable[Dialogue], path: Path) -> None:
     with atomic(path) as scratch:
         if form == Format.JSONL:
             writing.write_bytes(json_lines(dialogues), scratch)
+        elif form == Format.PARQUET:
+            parquet.write(map(_record, dialogues), "dialogue", scratch)
         elif form == Format.HTML:
             with scratch.open("w", encoding="utf-8", newline="") as stream:
                 _write_page(dialogues, stream)
         elif form == Format.XLSX:
             done = list(dialogues)
-            details = rows.Page("明细", _DETAILS, _details(done), _WIDTHS, _COLOURS)
-            legend = rows.Page("说明", ["状态", "含义"], MEANINGS.items(), _WIDTHS, _COLOURS)
-            rows.write_pages([_summary(done), details, legend], scratch)
+            details = xlsx.Page("明细", _DETAILS, _details(done), _WIDTHS, _COLOURS)
+            legend = xlsx.Page("说明", ["状态", "含义"], MEANINGS.items(), _WIDTHS, _COLOURS)
+            xlsx.write_pages([_summary(done), details, legend], scratch)
         else:
             rows.write_csv(_DETAILS, _details(dialogues), scratch, form.delimiter)
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import orjson
 
+from .. import limits
 from ..document import Document, Origin
 from ..errors import InputError
 from ..extracted import Extracted, Mention
+from ..files import joined, too_much_json
 from ..spans import Annotation, Repairs, settle
 from ..timed import Timeline
 from .sheets import HEAD_ROWS, cell_text
@@ -43,7 +45,7 @@ def records_in(lines: Iterator[str], name: str) -> Iterator[tuple[str, int, Any]
     numbered = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     for number, line in islice(numbered, 1):
         if line.lstrip().startswith("[") or not line.rstrip().endswith("}"):
-            value = parse(line + "".join(lines), name, number)
+            value = parse(joined(chain([line], lines), limits.JSON_CHARACTERS, too_much_json(name)), name, number)
             yield from (("record", *pair) for pair in enumerate(value if isinstance(value, list) else [value], 1))
         else:
             yield from (("line", n, parse(text, name, n)) for n, text in chain([(number, line)], numbered))
@@ -99,10 +101,9 @@ def _layout(sample: list[dict[str, Any]], columns: Columns, name: str) -> tuple[
 
 
 def documents(
-    lines: Iterator[str], name: str, columns: Columns, prefix: str, repairs: Repairs | None
+    records: Iterator[tuple[str, int, Any]], name: str, columns: Columns, prefix: str, repairs: Repairs | None
 ) -> Iterator[Document]:
     """Without `repairs`, annotations are not read."""
-    records = records_in(lines, name)
     head = list(islice(records, HEAD_ROWS))
     if not head:
         return

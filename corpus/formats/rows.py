@@ -1,17 +1,16 @@
-"""Results as a table with a row for each entity: CSV, workbook and DataFrame."""
+"""Results as a table with a row for each entity: its rows, CSV and DataFrame."""
 
 import csv
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ..document import Document
-from ..errors import BingliError, InputError
+from .xlsx import MARK
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,12 +26,8 @@ HEADINGS = {
     "context": "上下文",
 }
 """The table's columns, and their headings in a workbook."""
-MARK = "bingli results"
 CONTEXT = 15
-SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
-CELL_CHARACTERS = 32_767
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_WIDTHS = {"编号": 14, "类别": 12, "实体": 26, "上下文": 76, "标注": 26, "预测": 26}
 
 
 def context(text: str, start: int, end: int) -> str:
@@ -77,64 +72,3 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path, 
             [f"'{cell}" if type(cell) is str and cell.startswith(_FORMULA_STARTS) else cell for cell in row]
             for row in chain([header], rows)
         )
-
-
-class Page(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: Iterable[Sequence[Any]]
-    widths: Mapping[str, int] = _WIDTHS
-    colours: Mapping[str, str] = {}
-    """The background of a cell that holds exactly this text."""
-    choices: Mapping[str, Sequence[str]] = {}
-    """The drop-down list of the column with this heading."""
-
-
-def write_workbook(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
-    write_pages([Page(title, header, rows)], path)
-
-
-def write_pages(pages: Iterable[Page], path: Path) -> None:
-    """Text is stored as text. Rows past Excel's limit go on in further sheets."""
-    import xlsxwriter
-
-    # Its scratch files hold patient text, so they stay beside the result and go when it is done.
-    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        book.set_properties({"category": MARK})
-        for page in pages:
-            if len(page.header) > SHEET_COLUMNS:
-                raise InputError(f"The table has {len(page.header):,} columns, too many for Excel. Write .csv instead.")
-            rows, part = iter(page.rows), 1
-            first = list(islice(rows, 1))
-            while first or part == 1:
-                sheet = book.add_worksheet(page.title if part == 1 else f"{page.title}{part}")
-                _fill(book, sheet, page, chain(first, islice(rows, SHEET_ROWS - 2)))
-                first, part = list(islice(rows, 1)), part + 1
-        try:
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise BingliError(f"Cannot write the workbook: {error.args[0].strerror}.") from None
-
-
-def _fill(book: Any, sheet: Any, page: Page, rows: Iterable[Sequence[Any]]) -> None:
-    bold = book.add_format({"bold": True, "bg_color": "#DDE7F3"})
-    styles = {text: book.add_format({"bg_color": colour}) for text, colour in page.colours.items()}
-    sheet.freeze_panes(1, 1)
-    for column, heading in enumerate(page.header):
-        sheet.set_column(column, column, page.widths.get(heading, min(max(2 * len(heading) + 4, 9), 26)))
-        sheet.write_string(0, column, heading, bold)
-        if heading in page.choices:
-            offer = {"validate": "list", "source": list(page.choices[heading]), "show_error": False}
-            sheet.data_validation(1, column, SHEET_ROWS - 1, column, offer)
-    number = 0
-    for number, row in enumerate(rows, 1):
-        for column, cell in enumerate(row):
-            if type(cell) is not str:
-                if cell is not None:
-                    sheet.write_number(number, column, cell)
-            elif len(cell) <= CELL_CHARACTERS:
-                sheet.write_string(number, column, cell, styles.get(cell))
-            else:
-                raise InputError(f"Row {number + 1} has a cell too long for Excel. Write .csv or .jsonl instead.")
-    sheet.autofilter(0, 0, number, len(page.header) - 1)

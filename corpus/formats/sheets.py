@@ -5,6 +5,7 @@ import datetime
 import re
 import warnings
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from .. import limits
 from ..errors import InputError
 from ..files import file_lines, open_zip
 
@@ -20,6 +22,9 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 HEAD_ROWS = 200
 """How many rows are looked at to tell a table's layout."""
 _DELIMITERS = "\t,;|"
+_FAR_CELL = re.compile(rb'c r="([A-Z]{2,7})\d+"[^>]{0,99}(?<!/)>')
+_LAST_CELL = re.compile(rb'.*c r="[A-Z]+(\d{1,12})"[^>]{0,99}(?<!/)>', re.DOTALL)
+"""Of the cells that have a value, those past column Z, and the last."""
 _NO_DELIMITER = "\x1f"
 
 Row = tuple[int, list[str]]
@@ -73,7 +78,7 @@ def _delimiter(head: list[str], is_heading: Callable[[str], bool]) -> str:
 
 
 def delimited(lines: Iterator[str], place: str, is_heading: Callable[[str], bool]) -> Sheet:
-    csv.field_size_limit(2**31 - 1)
+    csv.field_size_limit(2 * limits.NOTE_CHARACTERS)
     head = list(islice(lines, HEAD_ROWS))
     mark = _delimiter(head, is_heading)
     spaced = all(line.count(mark) == line.count(f"{mark} ") for line in head[:2])
@@ -84,7 +89,9 @@ def delimited(lines: Iterator[str], place: str, is_heading: Callable[[str], bool
             reader = csv.reader(chain(head, lines), delimiter=mark, skipinitialspace=spaced, strict=True)
             for number, cells in enumerate(reader, 1):
                 yield number, cells
-        except csv.Error:
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise limits.note_too_long(f"{place}, row {number + 1}") from None
             raise InputError(
                 f"{place}, row {number + 1}: a quotation mark is not closed where the cell ends. "
                 "Mend that row, or export the table as xlsx."
@@ -100,20 +107,51 @@ def of_file(path: Path, is_heading: Callable[[str], bool]) -> Iterator[Sheet]:
     return iter([delimited(file_lines(path), str(path), is_heading)])
 
 
+def _check_size(path: Path) -> None:
+    """calamine trusts the zip, and makes room for every cell up to the last value, however few are filled."""
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
+    try:
+        with open_zip(path, limits.WORKBOOK_BYTES) as archive:
+            for name in archive.namelist():
+                widest = last = 0
+                with archive.open(name) as member:
+                    tail = b""
+                    while block := member.read(1 << 22):  # Reading it all tells whether its declared size is true.
+                        block, tail = tail + block, block[-200:]
+                        if far := _FAR_CELL.findall(block):
+                            widest = max(
+                                widest, xl_cell_to_rowcol(max(far, key=lambda own: (len(own), own)).decode() + "1")[1]
+                            )
+                        if rows := _LAST_CELL.match(block):
+                            last = max(last, int(rows[1]))
+                if (widest + 1) * last > limits.WORKBOOK_CELLS or last > 1 << 20:
+                    raise InputError(
+                        f"{path}: a sheet reaches column {widest + 1:,} and row {last:,}, which is more than "
+                        f"{limits.WORKBOOK_CELLS:,} cells. Delete the stray cells at its far edges, or split it."
+                    )
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+        raise error if isinstance(error, PermissionError) else _not_a_workbook(path) from None
+
+
+def _not_a_workbook(path: Path) -> InputError:
+    return InputError(
+        f"{path}: this is not a workbook, or it is damaged or has a password. Save it again from Excel as xlsx."
+    )
+
+
 def workbook(path: Path) -> Iterator[Sheet]:
     """The sheets that have cells."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     if zipped := zipfile.is_zipfile(path):
-        open_zip(path).close()
+        _check_size(path)
     merges = path.suffix.lower() != ".ods"
     try:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             every = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in book.sheet_names]
     except CalamineError:
-        raise InputError(
-            f"{path}: this is not a workbook, or it is damaged or has a password. Save it again from Excel as xlsx."
-        ) from None
+        raise _not_a_workbook(path) from None
     sheets = [sheet for sheet in every if sheet.start is not None]
     for sheet in sheets:
         name = sheet.name if len(sheets) > 1 else ""

@@ -8,7 +8,9 @@ from xml.etree import ElementTree
 
 from ..errors import InputError
 from ..files import open_zip
+from ..limits import WORD_BYTES
 
+_BODY = "word/document.xml"
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"pPr", "del", "moveFrom", "Fallback", "rt"}
 
@@ -33,8 +35,8 @@ def _pieces(element: ElementTree.Element) -> Iterator[str]:
 def text_of(path: Path) -> str:
     """The body in reading order: a line for each paragraph or table row, with tabs between cells."""
     try:
-        with open_zip(path) as archive:
-            body = ElementTree.fromstring(archive.read("word/document.xml"))
+        with open_zip(path, WORD_BYTES, _BODY) as archive:
+            body = ElementTree.fromstring(archive.read(_BODY))
         return "".join(_pieces(body)).removesuffix("\n")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ElementTree.ParseError, RuntimeError):
         raise InputError(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import file_lines
+from ..files import file_lines, note_text
 from ..formats import records, standoff
 from ..formats.sheets import cell_text
 from ..reading import JSON_SUFFIXES, Paths, as_paths, files_in
@@ -72,7 +72,7 @@ def _native(record: dict[str, Any], fallback: str, settler: Settler) -> Related:
 def _brat(text_file: Path, annotations: Path, repairs: Repairs) -> Related:
     if not (text_file.is_file() and annotations.is_file()):
         raise InputError(f"{annotations}: brat needs the .txt and the .ann file side by side. Copy both.")
-    text, lines = "".join(file_lines(text_file)), list(file_lines(annotations))
+    text, lines = note_text(text_file), list(file_lines(annotations))
     settler = Settler(text, repairs, str(annotations))
     names = [line.split("\t")[0] for line in lines if line.startswith("T")]
     spans = {

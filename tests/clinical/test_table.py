@@ -7,7 +7,7 @@ import pytest
 
 import bingli
 from bingli import BingliWarning, InputError, Lexicon, Term
-from bingli.corpus.formats import rows
+from bingli.corpus.formats import xlsx
 
 
 def cells(text, findings, **options):
@@ -148,7 +148,7 @@ def test_the_page_shows_status(tmp_path):
 
 
 def test_too_many_columns_for_excel_is_an_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(rows, "SHEET_COLUMNS", 2)
+    monkeypatch.setattr(xlsx, "SHEET_COLUMNS", 2)
     with pytest.raises(InputError, match="too many for Excel"):
         bingli.write(bingli.extract("发热，咳嗽"), tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())

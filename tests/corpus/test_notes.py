@@ -10,7 +10,7 @@ import xlwt
 
 import bingli
 from bingli import BingliWarning, InputError
-from bingli.corpus import files
+from bingli.corpus import limits
 
 FIRST, SECOND = "患者头痛3天，伴恶心, 无呕吐。", "否认高血压病史，口服阿司匹林。"
 ROWS = [["住院号", "科室", "病历内容"], ["0012", "NA", FIRST], ["0013", "内科", SECOND]]
@@ -213,7 +213,7 @@ def test_bad_files(tmp_path, name, content, message):
 
 @pytest.mark.parametrize("name", ["a.docx", "a.xlsx"])
 def test_a_zip_that_expands_too_far_is_refused(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(files, "MAX_UNZIPPED_BYTES", 1000)
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
     with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", " " * 1001)
     with pytest.raises(InputError, match="expands"):

@@ -5,7 +5,7 @@ import pytest
 
 import bingli
 from bingli import BingliWarning, Document, Entity, InputError, Lexicon, Term
-from bingli.corpus.formats import rows
+from bingli.corpus.formats import xlsx
 
 RISKY = [
     Document("007", "=1+1<script>\x0b痛", (Entity(0, 4, "<b>", "=1+1"), Entity(12, 14, "症状", "\x0b痛", 0.5))),
@@ -22,7 +22,7 @@ def test_csv_opens_in_excel_without_running_anything(tmp_path):
 
 
 def test_workbook_cells_stay_text_and_overflow_to_another_sheet(tmp_path, monkeypatch):
-    monkeypatch.setattr(rows, "SHEET_ROWS", 3)
+    monkeypatch.setattr(xlsx, "SHEET_ROWS", 3)
     bingli.write(RISKY, tmp_path / "a.xlsx")
     first, second = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert [first[cell].value for cell in ("A1", "A2", "C2", "F2", "G3")] == ["编号", "007", 0, "=1+1", 0.5]

@@ -1,0 +1,28 @@
+"""The largest inputs, each well above real use. `docs/formats.md` lists them. Anything larger is refused at once."""
+
+from .errors import InputError
+
+NOTE_CHARACTERS = 10_000_000
+DIALOGUE_CHARACTERS = 1_000_000
+JSON_CHARACTERS = 250_000_000
+"""Of one line, or of a JSON file that is a single value."""
+WORKBOOK_BYTES = 2 << 30
+WORKBOOK_CELLS = 50_000_000
+"""In the rectangle from A1 to a sheet's last value."""
+WORD_BYTES = 128 << 20
+"""Of the XML that holds its text. Pictures are never read."""
+MODEL_BYTES = 2 << 30
+
+
+def note_too_long(place: str) -> InputError:
+    return InputError(
+        f"{place}: a note has more than {NOTE_CHARACTERS:,} characters. "
+        "If it holds many notes, give each a row or a file."
+    )
+
+
+def dialogue_too_long(place: str) -> InputError:
+    return InputError(
+        f"{place}: a dialogue has more than {DIALOGUE_CHARACTERS:,} characters. "
+        "If it holds many, put a line of --- between them, or give each an id."
+    )

@@ -1,0 +1,96 @@
+"""These fetch packages and need a network namespace, so they run only where BINGLI_TEST_OFFLINE is set, as in CI."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(not os.environ.get("BINGLI_TEST_OFFLINE"), reason="BINGLI_TEST_OFFLINE is not set")
+
+
+def bundled(root, folder, *options):
+    subprocess.run([sys.executable, root / "offline" / "bundle.py", folder, *options], check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def bundle(root, tmp_path_factory):
+    return bundled(root, tmp_path_factory.mktemp("bundle") / "安装包", "--extras", "onnx")
+
+
+@pytest.fixture(scope="module")
+def isolated(tmp_path_factory):
+    """Runs a command with loopback alone, an empty home, and GBK for its locale. Gives it and its network calls."""
+    folder = tmp_path_factory.mktemp("offline")
+    subprocess.run(["localedef", "-i", "zh_CN", "-f", "GBK", folder / "zh_CN.GBK"], check=True)
+    work = os.path.join(os.fsencode(folder), "信息科 电脑".encode("gbk"))
+    os.makedirs(home := os.path.join(work, b"home"))
+    environment = {"HOME": home, "PATH": os.defpath, "LOCPATH": folder, "LC_ALL": "zh_CN.GBK"}
+
+    def run(*command):
+        tracing = [
+            "strace",
+            "-f",
+            "--seccomp-bpf",
+            "-qq",
+            "-e",
+            "trace=connect,sendto,sendmsg,sendmmsg",
+            "-e",
+            "signal=none",
+        ]
+        words = [word.encode("gbk") if isinstance(word, str) else word for word in command]
+        done = subprocess.run(
+            [shutil.which("unshare"), "--map-root-user", "--net", *tracing, "-o", folder / "calls", *words],
+            cwd=work,
+            env=environment,
+            capture_output=True,
+        )
+        assert done.returncode == 0, done.stderr.decode("gbk", "replace")
+        return done.stdout, [line for line in (folder / "calls").read_text().splitlines() if "AF_INET" in line]
+
+    run.work = work
+    return run
+
+
+def test_the_watch_sees_a_connection_and_the_namespace_has_only_loopback(isolated):
+    program = "import socket as s; own = s.socket(); own.bind(('', 0)); print(s.if_nameindex()); "
+    said, calls = isolated(sys.executable, "-c", program + "s.socket().connect_ex(('127.0.0.1', own.getsockname()[1]))")
+    assert said.strip() == b"[(1, 'lo')]" and len(calls) == 1
+
+
+def test_it_installs_and_works_and_attempts_no_connection(root, bundle, isolated):
+    shutil.copytree(bundle, os.fsdecode(os.path.join(isolated.work, "安装包".encode("gbk"))))
+    said, calls = isolated(os.path.realpath(sys.executable), "安装包/install.py", "程序")
+    assert b"gbk for file names" in said and b"Test onnx: passed" in said and not calls
+    neural = root / "tests" / "pipeline" / "released" / "onnx-1.bingli"
+    for command in (
+        ["tag", "安装包/examples/notes.csv", "-o", "标注.jsonl"],
+        ["extract", "安装包/examples/notes.csv", "-o", "结果.xlsx"],
+        ["train", "标注.jsonl", "-o", "本院.bingli"],
+        ["train", "标注.jsonl", "--trainer", "crfsuite", "-o", "本院.bingli"],
+        ["timeline", "安装包/examples/stay.csv", "-m", "本院.bingli", "-o", "时间线.html"],
+        ["tag", "安装包/examples/notes.csv", "-m", neural],
+    ):
+        said, calls = isolated("程序/bin/bingli", *command)
+        assert not calls, command
+    assert any(json.loads(line)["entities"] for line in said.splitlines())
+
+
+def test_an_altered_wheel_is_refused(bundle, tmp_path):
+    copy = shutil.copytree(bundle, tmp_path / "copy")
+    with next(copy.glob("wheels/jieba-*")).open("ab") as stream:
+        stream.write(b"\0")
+    done = subprocess.run([sys.executable, copy / "install.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert "was altered" in done.stderr and not (tmp_path / "bingli-env").exists()
+
+
+def test_a_windows_folder_has_windows_wheels_and_is_refused_here(root, tmp_path):
+    folder = bundled(root, tmp_path / "windows", "--platform", "windows", "--extras", "")
+    names = [wheel.name for wheel in folder.glob("wheels/*")]
+    assert all(name.endswith(("-any.whl", "-win_amd64.whl")) for name in names)
+    assert {"bingli", "jieba", "numba", "tzdata"} <= {name.split("-")[0] for name in names}  # The last is for Windows.
+    done = subprocess.run([sys.executable, folder / "install.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert "this folder is for windows" in done.stderr
