@@ -107,7 +107,7 @@ def kind_of(path: Path) -> object:
 def opened(path: Path) -> Iterator[Container]:
     """Read and verify a model. A check that fails inside the block is reported as damage too."""
     if not path.is_file():
-        raise ModelError(f"{path}: there is no such model file. Check the path, or make one with `bingli train`.")
+        raise ModelError(f"{path}: there is no such model file. Check the path, or train one.")
     try:
         with open_zip(path, MODEL_BYTES) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}

@@ -55,3 +55,5 @@ class Timeline(Extracted):
     """By the rules, and then by a relation model."""
     ruled: int = 0
     """How many of the relations are the rules'."""
+    group: str | None = None
+    """Its value in the column that notes are grouped by."""

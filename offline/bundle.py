@@ -6,6 +6,7 @@ python offline/bundle.py FOLDER [--platform linux|windows] [--python 3.11] [--ex
 import argparse
 import configparser
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import venv
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
-NO_WHEELS = ("jieba", "pyspark")
+NO_WHEELS = ("cnradical", "jieba", "pyspark")
 """These are published only as source. They are plain Python, so a wheel that is built here serves any platform."""
 PLATFORMS = {
     "linux": (
@@ -27,7 +28,8 @@ PLATFORMS = {
 
 
 def run(*command: object, folder: Path | None = None) -> str:
-    done = subprocess.run(list(map(str, command)), cwd=folder, stdout=subprocess.PIPE, text=True)
+    trusting = {"UV_SYSTEM_CERTS": "1", **os.environ}  # A hospital's proxy may have its own certificate.
+    done = subprocess.run(list(map(str, command)), cwd=folder, env=trusting, stdout=subprocess.PIPE, text=True)
     if done.returncode:
         sys.exit("Error: the step above failed, so no folder was made. Check the network and the options.")
     return done.stdout
@@ -46,11 +48,11 @@ def gather(wheels: Path, work: Path, platform: str, python: str, extras: str) ->
     (work / "wanted.txt").write_text(f"bingli[{extras}]\npip\n", "utf-8")
     target, tags = PLATFORMS[platform]
     pins = run(
-        *(tools, "-m", "uv", "pip", "compile", "wanted.txt", "--quiet", "--no-header", "--no-annotate", "--native-tls"),
+        *(tools, "-m", "uv", "pip", "compile", "wanted.txt", "--quiet", "--no-header", "--no-annotate", *_index(tools)),
         *("--python", tools, "--python-platform", target, "--python-version", python, "--find-links", wheels),
         *("--constraint", _pin(own, work), "--only-binary", ":all:", *(f"--no-binary={name}" for name in NO_WHEELS)),
         folder=work,
-    ).split()
+    ).splitlines()
     built = [pin for pin in pins if pin.partition("==")[0] in NO_WHEELS]
     fetched = [pin for pin in pins if pin not in built and not pin.startswith("bingli")]
     run(*pip, "wheel", "--no-deps", "--wheel-dir", wheels, *built)
@@ -63,6 +65,13 @@ def gather(wheels: Path, work: Path, platform: str, python: str, extras: str) ->
         *(f"--platform={tag}" for tag in tags),
     )
     run(*pip, "download", *options, "--dest", wheels, *fetched)
+
+
+def _index(tools: Path) -> list[str]:
+    """uv does not read pip's settings, where a mirror may be named."""
+    settings = dict(line.split("=", 1) for line in run(tools, "-m", "pip", "config", "list").splitlines())
+    mirrors = (settings.get(f"{section}.index-url") for section in (":env:", "install", "global"))
+    return [f"--default-index={mirror.strip(chr(39))}" for mirror in mirrors if mirror][:1]
 
 
 def _pin(wheel: Path, work: Path) -> Path:

@@ -51,8 +51,12 @@ def _dialogues(given: str | Dialogue | Iterable[str | Dialogue]) -> Iterator[Dia
             raise TypeError(f"A dialogue is a transcript or a Dialogue, not {type(one).__name__}.")
 
 
-def _labelled(given: Iterable[Dialogue], purpose: str) -> list[Dialogue]:
-    dialogues = list(_dialogues(given))
+def _or_read(given: Iterable[Dialogue] | File) -> list[Dialogue]:
+    return read(given) if isinstance(given, str | PathLike) else list(_dialogues(given))
+
+
+def _labelled(given: Iterable[Dialogue] | File, purpose: str) -> list[Dialogue]:
+    dialogues = _or_read(given)
     if bare := [number for number, dialogue in enumerate(dialogues, 1) if dialogue.findings is None]:
         raise InputError(
             f"Dialogues to {purpose} need labels, and {len(bare):,} have none, the first being number {bare[0]:,}. "
@@ -69,8 +73,8 @@ def train(
     arch: str = DialogueArchitecture.LINEAR,
     ontology: File | None = None,
     synonyms: File | None = None,
-    dev: Iterable[Dialogue] = (),
-    exclude: Iterable[Dialogue] = (),
+    dev: Iterable[Dialogue] | File = (),
+    exclude: Iterable[Dialogue] | File = (),
     without: Iterable[str] = (),
     epochs: int | None = None,
     seed: int = 0,
@@ -91,7 +95,7 @@ def train(
     given, held_out = _labelled(dialogues, "train on"), _labelled(dev, "score")
     fresh = {"".join(dialogue.text.split()): dialogue for dialogue in given}
     repeats = len(given) - len(fresh)
-    for text in ("", *(dialogue.text for dialogue in (*held_out, *exclude))):
+    for text in ("", *(dialogue.text for dialogue in (*held_out, *_or_read(exclude)))):
         fresh.pop("".join(text.split()), None)
     if len(fresh) < len(given):
         _log.info(
@@ -161,15 +165,16 @@ def load(
     return model
 
 
-def extract(dialogues: str | Dialogue | Iterable[str | Dialogue], model: Model | None = None) -> list[Dialogue]:
+def extract(dialogues: str | Dialogue | Iterable[str | Dialogue], model: Model | File | None = None) -> list[Dialogue]:
     """Each dialogue with its findings. A string is a transcript. The default model is the rules."""
-    return list(map(model or load(), _dialogues(dialogues)))
+    return list(map(model if callable(model) else load(model), _dialogues(dialogues)))
 
 
-def evaluate(dialogues: Iterable[Dialogue], model: Model | None = None) -> dict[str, Any]:
+def evaluate(dialogues: Iterable[Dialogue], model: Model | File | None = None) -> dict[str, Any]:
     """What `dialogue evaluate --json` prints."""
     if not (gold := _labelled(dialogues, "score")):
         raise InputError("There are no dialogues to score. Give labelled ones.")
+    model = model if callable(model) else load(model)
     if isinstance(model, DialogueModel) and (met := sum(own.fingerprint in model.provenance.notes for own in gold)):
         warn(f"The model was trained on {met:,} of these dialogues, so the score is too high. Train with --exclude.")
     return scoring.report(gold, extract(gold, model))

@@ -9,8 +9,9 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from ..clinical.table import records_of
+from ..clinical.temporal.anchors import Dates
 from ..clinical.temporal.stamps import Stamp, from_cell
-from ..clinical.temporal.timelines import Dates, timeline_of
+from ..clinical.temporal.timelines import timeline_of
 from ..corpus.document import Document
 from ..corpus.errors import InputError
 from ..corpus.extracted import Extracted
@@ -35,6 +36,8 @@ _DATE_HEADINGS = (
 _ANCHOR_HEADING = re.compile("(入院|出院|手术)(?:日期|时间)")
 _EMPTY = ("", "-", "/", "无", "null", "none", "nan", "nat", "n/a", "na")
 _NO_RELATION = ("none", "no_relation", "无", "o")
+BORROWED_DAYS = 90
+"""An operation or admission that is older is taken for another one."""
 MODEL_PAIRS = 4
 """A relation model sees each event or time with at most this many of those that follow it."""
 
@@ -52,7 +55,9 @@ def _stamp(cell: str, place: str) -> Stamp | None:
     folded = fold(cell).strip().removeprefix("'")
     if (stamp := from_cell(folded)) or folded in _EMPTY:
         return stamp
-    raise InputError(f"{place} is not a date that bingli can be sure of. Write it with the year first, as 2019-05-06.")
+    raise InputError(
+        f"{place} is not a date that bingli can be sure of. Write it in figures, year first, as 2019-05-06."
+    )
 
 
 @dataclass
@@ -63,6 +68,9 @@ class Dating:
     default: str | None = None
     """For notes with no date of their own."""
 
+    def __post_init__(self) -> None:
+        self._default = _stamp(self.default or "", "The date that was given")
+
     def __call__(self, note: Extracted | Document) -> Dates:
         cells, place = (note.origin.cells, note.origin.place) if note.origin else ({}, f"The note {note.id}")
         own, anchors = _date_columns(tuple(cells), self.column)
@@ -72,12 +80,13 @@ class Dating:
             )
         if self.column and not own and not (note.origin and ", line " in place):
             raise InputError(
-                f"{place}: there is no column {self.column}. The columns are: {', '.join(cells) or 'none'}."
+                f"{place}: there is no column of dates called {self.column}. "
+                f"The others are: {', '.join(cells) or 'none'}."
             )
         written = _stamp(cells[own[0]], f"{place}: the value of {own[0]}") if own else None
         known = {name: _stamp(cells[heading], f"{place}: the value of {heading}") for name, heading in anchors.items()}
         return Dates(
-            written or _stamp(self.default or "", "The date that was given"),
+            written or self._default,
             {name: stamp for name, stamp in known.items() if stamp},
         )
 
@@ -89,21 +98,22 @@ def joined(notes: Sequence[Extracted], group_by: str | None, dating: Dating) -> 
         first = [(note, dates, *timeline_of(note, dates)) for note in record.notes for dates in [dating(note)]]
         known: dict[str | None, set[Stamp]] = {}
         for *_, anchors in first if len(first) > 1 else ():
-            for name, stamp in anchors().items():
+            for name, stamp in anchors.latest().items():
                 known.setdefault(name, set()).add(stamp)
         for note, dates, result, _ in first:
             wanted = {time.anchor for time in result.times if time.value[0] == "P"}
             if more := _borrowed({name: known[name] for name in wanted & known.keys() if name}, result.date):
                 result = timeline_of(note, dates._replace(anchors={**more, **dates.anchors}))[0]
-            results[id(note)] = result
+            results[id(note)] = replace(result, group=record.id) if group_by else result
     return [results[id(note)] for note in notes]
 
 
 def _borrowed(known: Mapping[str, set[Stamp]], written: str | None) -> dict[str, Stamp]:
-    """The latest before the note was written. An undated note takes a date only if there is no other."""
+    """The latest of the months before the note. An undated note takes a date only if there is no other."""
     found = {}
     for name, stamps in known.items():
-        earlier = [stamp for stamp in stamps if not written or stamp.iso[:10] <= written[:10]]
+        day = from_cell(written[:10]) if written else None
+        earlier = [stamp for stamp in stamps if not day or -1 < day.bounds[0] - stamp.bounds[0] <= BORROWED_DAYS]
         if earlier and (written or len({stamp.iso[:10] for stamp in earlier}) == 1):
             found[name] = max(earlier)
     return found

@@ -17,6 +17,8 @@ _kernels = [path.read_bytes() for path in sorted(ROOT.glob("*/*.py"))]
 _digest = hashlib.sha256(b"".join(text for text in _kernels if b"@kernel" in text or b"@in" in text)).hexdigest()[:16]
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(tempfile.gettempdir(), f"bingli-kernels-{_digest}")))
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests themselves run side by side.
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -40,7 +40,7 @@ Hints = Annotated[
     list[Path] | None, typer.Option("--lexicon", help="Terms for the model to weigh as hints. Repeatable.")
 ]
 Dev = Annotated[Path | None, typer.Option("--dev", help="Held-out notes. The epoch that does best on them is kept.")]
-Epochs = Annotated[int | None, typer.Option("--epochs", min=1, help="Passes over the notes, or CRFsuite's iterations.")]
+Epochs = Annotated[int | None, typer.Option("--epochs", min=1, help="Passes over the training data.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same model.")]
 KeepRareText = Annotated[
     bool, typer.Option("--keep-rare-text", help="Keep n-grams of a single note. The model may then leak names.")

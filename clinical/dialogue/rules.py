@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import chain, groupby, islice, pairwise, repeat, takewhile
 
 from ...corpus.dialogue.consultation import (
     DOCTOR,
@@ -16,16 +16,27 @@ from ...corpus.dialogue.consultation import (
     YES,
     Dialogue,
     Finding,
+    Item,
     merged,
 )
 from ...corpus.extracted import Kind, Status, Subject
 from ...lexicon.spoken import folded_turns
 from .mentions import Mentions, Named
-from .questions import Answer, Ask, Clause, answer, clauses
+from .questions import CORRECTS, Answer, Ask, Clause, answer, clauses
 
 _SAYS = {PATIENT: (YES, NO), DOCTOR: (DOCTOR_YES, DOCTOR_NO)}
 _FINDINGS = (Kind.SYMPTOM, Kind.DISEASE)
 _BETWEEN_ITEMS = re.compile(r"(?:\W|[和与及或者还是有]|等|之类|什么|的|症状|情况)*")
+_JOINS = re.compile(r"(?:\W|[和与及跟或者]|还是|以及|还有)*")
+_ONLY_ASKS = re.compile(
+    r"(?:[\W了过的吗么嘛呢吧啊呀没不否有是对等]|(?<=不)\w|之类|什么|这些|这种|症状|情况|感觉|现象|表现|病?史|疾病|检查|出现|发生"
+    r"|[做查吃用拍打喝]|现在|还|在|需?要|用不用)*"
+)
+"""What may follow the finding that a question is about. 高血压吃药了吗 is not about the hypertension."""
+_TAKES_FOR_GRANTED = re.compile("除了?$")
+_OF_THE_PAST = re.compile("以前|之前|过去|原来|既往")
+_SPEAKS_OF_SELF = re.compile("[,，。 ]我(?![爸妈哥姐弟妹儿女老家爱孩们的想])")
+_ACQUAINTANCES = ("家", "同", "邻", "朋", "室")
 _REPLY_CLAUSES = 12
 _MOST_QUESTIONS = 12
 """Of a run of turns, only so many clauses are read as the reply, and only the last so many questions get one."""
@@ -39,6 +50,23 @@ class _Part:
     clauses: list[Clause]
     ask: Ask
     named: list[Named] = field(default_factory=list)
+
+    def focus(self) -> list[Named]:
+        """The findings that a question is about: the list that it ends with."""
+        text, origin = "".join(clause.text for clause in self.clauses), self.clauses[0].start
+        found: list[Named] = []
+        edge = len(text)
+        for own in reversed(self.named):
+            start, end = own.mention.start - origin, own.mention.end - origin
+            gap = _JOINS if found else _ONLY_ASKS
+            is_allergen = own.mention.status is Status.ALLERGY
+            if not (gap.fullmatch(text, end, edge) or is_allergen) or _TAKES_FOR_GRANTED.search(
+                text, max(start - 2, 0), start
+            ):
+                break
+            found.append(own)
+            edge = start
+        return found
 
     def is_bare_list(self) -> bool:
         clause, spans = self.clauses[0], [named.mention[:2] for named in self.named]
@@ -85,61 +113,79 @@ class Rules:
             (speaker, [part for turn in turns for part in by_turn[turn]])
             for speaker, turns in groupby(range(len(by_turn)), lambda turn: dialogue.turns[turn].speaker)
         ]
-        said = (
-            [finding]
-            for (speaker, parts), (_, reply) in pairwise([*runs, ("", [])])
-            for finding in _findings(speaker, parts, reply)
-        )
-        return dialogue.with_findings(merged(said))
+        said: list[Finding] = []
+        affirmed: set[tuple[str, str]] = set()
+        for (speaker, parts), (_, reply) in pairwise([*runs, ("", [])]):
+            _mark_allergens(parts, reply)
+            for finding in _findings(speaker, parts, reply[:_REPLY_CLAUSES], affirmed):
+                said.append(finding)
+                if finding.status == YES:
+                    affirmed.add(finding[:2])
+        return dialogue.with_findings(merged([finding] for finding in said))
 
 
 def _about_the_patient(dialogue: Dialogue, named: list[list[Named]]) -> list[list[Named]]:
     """Relatives' findings are left out. But one who is the subject of the first complaint is the patient."""
     spoken = (
-        own.mention
+        (turn.text, found[0].mention)
         for turn, found in zip(dialogue.turns, named, strict=True)
-        if turn.speaker == PATIENT
-        for own in found
+        if turn.speaker == PATIENT and found
     )
-    first = next(spoken, None)
-    patient = {"孩子", "宝宝", "小孩"}
-    if first and first.subject_cue and not first.subject_cue.startswith("家"):
-        patient.add(first.subject_cue)
-    marks = set("".join(patient)) - set("我老子小")
+    marks = set("孩宝")
+    for text, first in islice(spoken, 1):
+        relative = first.subject_cue or ""
+        if not (relative.startswith(_ACQUAINTANCES) or _SPEAKS_OF_SELF.search(text, first.end)):
+            marks |= set(relative) - set("我老子小")
     return [
         [own for own in found if own.mention.subject is Subject.PATIENT or marks & set(own.mention.subject_cue or "")]
         for found in named
     ]
 
 
-def _findings(speaker: str, parts: Sequence[_Part], reply: Sequence[_Part]) -> Iterator[Finding]:
+def _mark_allergens(parts: Sequence[_Part], reply: Sequence[_Part]) -> None:
+    """A drug that someone is allergic to is an item of its own, so that it is never read as taken."""
+    asked = any(part.ask is not Ask.NOT and "过敏" in part.clauses[-1].text for part in parts)
+    for part, answers in chain(zip(parts, repeat(False)), zip(reply[:2], repeat(asked))):
+        for index, (item, mention) in enumerate(part.named):
+            if mention.kind is Kind.DRUG and (
+                mention.status is Status.ALLERGY or (answers and mention.status is Status.PRESENT)
+            ):
+                part.named[index] = Named(Item("过敏", item.name), mention._replace(status=Status.ALLERGY))
+
+
+def _findings(
+    speaker: str, parts: Sequence[_Part], reply: Sequence[_Part], affirmed: set[tuple[str, str]]
+) -> Iterator[Finding]:
     """Of one speaker's run of turns. Each is given in order, so that a later one can overturn it."""
-    answers = _answers([part for part in parts if part.ask is not Ask.NOT][-_MOST_QUESTIONS:], reply[:_REPLY_CLAUSES])
-    repeated = {own.item: part.turn for part in reply[:_REPLY_CLAUSES] if part.ask is Ask.NOT for own in part.named}
+    answers = _answers([part for part in parts if part.ask is not Ask.NOT][-_MOST_QUESTIONS:], reply)
+    repeated = {own.item: own for part in reversed(reply) if part.ask is Ask.NOT for own in part.named}
     other = DOCTOR if speaker == PATIENT else PATIENT
     for part in parts:
-        asked = [
-            own
-            for own in part.named
-            if (part.ask is not Ask.NOT if speaker == DOCTOR else part.clauses[0].wonders_about(own.mention.start))
-        ]
         given, turn = answers.get(id(part), (Answer.UNSURE, part.turn))
-        either = len(asked) > 1 and re.search("或|还是", "".join(clause.text for clause in part.clauses))
-        if given is not Answer.NO and (either or any(own.item in repeated for own in asked)):
+        words = "".join(clause.text for clause in part.clauses)
+        if speaker == PATIENT:
+            asked = focus = [own for own in part.named if part.clauses[0].wonders_about(own.mention.start)]
+        else:
+            asked = [] if part.ask is Ask.NOT else part.named
+            focus = asked if part.ask is not Ask.WHETHER else part.focus()
+        either = len(focus) > 1 and re.search("或|还是", words)
+        if given is not Answer.NO and (either or any(own.item in repeated for own in focus)):
             given = Answer.UNSURE  # "有，咳嗽" says nothing of the fever that was asked about too.
-        starts = {own.mention.start for own in asked}
+        starts, settled = ({own.mention.start for own in some} for some in (asked, focus))
+        is_past = bool(_OF_THE_PAST.search(words))
         for own in part.named:
+            denies = given is Answer.NO or (given is Answer.AGREES and own.mention.status is Status.ABSENT)
             if own.mention.start not in starts:
                 yield Finding(*own.item, _stated(speaker, own), (part.turn,))
             elif own.item in repeated:
-                stated = next(
-                    n for p in reply[:_REPLY_CLAUSES] if p.ask is Ask.NOT for n in p.named if n.item == own.item
-                )
-                yield Finding(*own.item, _stated(other, stated), (part.turn,))
-            elif given is Answer.UNSURE:
+                yield Finding(*own.item, _stated(other, repeated[own.item]), (part.turn,))
+            elif (
+                given is Answer.UNSURE
+                or own.mention.start not in settled
+                or (denies and is_past and own.item in affirmed)
+            ):
                 yield Finding(*own.item, UNKNOWN, tuple(sorted({part.turn, turn})))
             else:
-                denies = given is Answer.NO or (given is Answer.AGREES and own.mention.status is Status.ABSENT)
                 yield Finding(*own.item, _SAYS[other][denies], (part.turn, turn))
 
 
@@ -147,7 +193,7 @@ def _stated(speaker: str, named: Named) -> str:
     mention, (yes, no) = named.mention, _SAYS[speaker]
     if mention.status is Status.HYPOTHETICAL and speaker == DOCTOR and mention.kind not in _FINDINGS:
         return yes
-    return {Status.PRESENT: yes, Status.ABSENT: no}.get(mention.status, UNKNOWN)
+    return {Status.PRESENT: yes, Status.ALLERGY: yes, Status.ABSENT: no}.get(mention.status, UNKNOWN)
 
 
 def _answers(questions: Sequence[_Part], reply: Sequence[_Part]) -> dict[int, tuple[Answer, int]]:
@@ -160,7 +206,10 @@ def _answers(questions: Sequence[_Part], reply: Sequence[_Part]) -> dict[int, tu
     if not any(question.named for question in questions):
         return {}
     if len(questions) == 1:
-        found = [(own, part.turn) for part in reply[:3] if (own := to(questions[0], part)) is not None]
+        # What follows another finding is about that one, and what follows 哦不 replaces what came before.
+        plain = list(takewhile(lambda part: not part.named, reply))
+        first = max((n for n, part in enumerate(plain[:-1], 1) if CORRECTS.fullmatch(part.clauses[0].words)), default=0)
+        found = [(own, part.turn) for part in plain[first : first + 3] if (own := to(questions[0], part)) is not None]
         # 嗯 may be only a sign of listening, as in 嗯，没有.
         firm = [pair for pair in found[:2] if pair[0] is not Answer.AGREES]
         return {id(questions[0]): pair for pair in (firm or found)[:1]}

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from .stamps import DAY, DAYS, HOUR, MINUTE, MONTH, SECOND, WEEK, YEAR, number
+from ..numerals import number
+from .stamps import DAY, DAYS, HOUR, MINUTE, MONTH, SECOND, WEEK, YEAR
 
 NUMERAL = "[零〇○一二两三四五六七八九十百廿卅]"
 NUMBER = rf"(?:\d{{1,4}}(?:\.\d\d?)?|{NUMERAL}{{1,5}})"

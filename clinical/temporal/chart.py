@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ...corpus.errors import collecting
 from ...corpus.extracted import Mention, Status
 from ...corpus.formats.xlsx import Page
 from ...corpus.timed import Event, Time, Timeline
@@ -72,7 +73,9 @@ class Chart(NamedTuple):
 
 def charts(notes: Sequence[Timeline], group_by: str | None) -> Iterator[Chart]:
     """Dated events come first. Those that count from an unknown day keep their order among themselves."""
-    for record in records_of(notes, group_by):
+    with collecting():  # What there is to say of the groups was said when they were joined.
+        records = records_of(notes, group_by)
+    for record in records:
         own = [note for note in record.notes if isinstance(note, Timeline)]
         frames: dict[tuple[str, str], int] = {("", ""): 0}
         keyed = []

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum
 
+from ..numerals import number
 from .amounts import NUMERAL, Amount, Recurrence, amount, recurrence
 from .points import EARLIER, NOW, Point, point
-from .stamps import DAY, SECOND, number
+from .stamps import DAY, SECOND
 
 BEFORE, AFTER = "before", "after"
 ADMISSION, DISCHARGE, OPERATION = "入院", "出院", "手术"
@@ -54,29 +56,42 @@ _CANDIDATE = re.compile(
 """It opens with one class of characters, which lets the search skip quickly."""
 _FROM_EVENT = re.compile(f"(?P<anchor>{_ANCHOR})(?P<side>[前后])?约? ?(?:(?P<nth>第)|(?P<day>当[天日晚]|次[日晨]))?")
 _SIDE = re.compile(
-    r"(?:左右)?[之以]?(?:(?P<before>前)(?![往列壁庭臂胸])|(?P<after>后)(?![壁背腹遗]))|(?P<since>以?来)(?![我院诊门就本])"
+    r"(?:左右)?[之以]?(?:(?P<before>前)(?![往列壁庭臂])|(?P<after>后)(?![壁背腹遗]))|(?P<since>以?来)(?![我院诊门就本])"
 )
 _WITHIN = re.compile("以?来(?![我院诊门就本])|[之以]?内(?![科镜分服])")
 _RECENT = re.compile("(?:(?P<recent>最?近)|(?P<past>过去|之?前)|未来|接下来|之?后)的? ?")
-_BOUND = re.compile(r"(?:[或及]?[之以]|[或及]|(?=.[,。;]))(?:(?P<before>前)|后)|以来|至今")
+_BOUND = re.compile(r"(?:[或及]?[之以]|[或及]|(?=.[,。;])|(?<=年)(?=前(?![往列])))(?:(?P<before>前)|后)|以来|至今")
 _TO = re.compile(" ?(?:[-~—至到]{1,2}|(?P<and>[和与])) ?")
 _BETWEEN = re.compile("之?间")
-_CLIPPED = re.compile(r"(?<=[,。;])\d\d?(?:-\d\d?|\.\d\d)(?:[行予查复在因入出起开患给再停转]|末次|血常规|ct)")
-"""After a full date, 12.26复查 is one too."""
+_CLIPPED = re.compile(r"(?<![^,。;\n])\d\d?(?:[-/]\d\d?|\.\d\d)(?:[行予查复在因入出起开患给再停转]|末次|血常规|ct)")
+"""4-28复查 is a date, and after a full one so is 12.26复查."""
 _LISTED = re.compile("[、,及和 ]{1,2}")
 _OPEN_RANGE = re.compile(
     rf"(?P<first>(?:19|20)\d\d|\d\d?|{NUMERAL}{{1,4}})(?P<unit>[年月])?份?"
     rf" ?(?:[-~—至到]|(?P<and>[和与])) ?(?=\d|{NUMERAL})"
 )
 _LAST_DAY = re.compile(r"[0-3]?\d(?![\d.:a-z-]|[年月个天周次])")
-_NOT_A_TIME_BEFORE = re.compile(r"(?:[/岁第×*a-z]|绕颈|环绕?|管腔|肠腔|餐后|[男女]性?,|周期|年龄:?)$")
+_NOT_A_TIME_BEFORE = re.compile(
+    r"(?:[/岁第×*a-z孕]|\d\+|妊娠|[孕胎][周龄]:?|绕颈|环绕?|管腔|肠腔|餐后|[男女]性?,|周期|年龄:?)$"
+)
 _NOT_A_TIME_AFTER = re.compile("尿|动态|血糖|出入量|入量|出量|心电|血压|引流|痰量")
 _INSIDE_A_WORD = re.compile(
     "(?<=[a-z])(?<!po|iv|im|ih|ml|tt)(?<!g)[qbt]|(?<=[肠肛脐眶口癌瘤环外牙])周|(?<=[目以之此术院疗])[前后]|(?<=[许很较增最])多|(?<=[一每])[次本]|(?<=[马晚早以])上"
 )
 """As in 肠周一枚淋巴结 and 目前天气. A drug's order may be run together, as in 100mgpobid."""
+_NO_DATE_BEFORE = re.compile("[农阴]历:?$")
+_AGE = re.compile(r"(?<=[男女性],)\d\d?月")
+_NO_DATE_AFTER = re.compile("(?<=月)(?:花|初[一二三四五六七八九十])|(?<=月初)[一二三四五六七八九十]")
+_LETTER_FOR_ZERO = re.compile("(?<=[二o])o(?=[一二三四五六七八九o])")
 _LASTS = re.compile("(?:续|约|历时|达|每次)$")
 _ABOUT = re.compile("(?:约|大概|将近|近)$")
+
+
+class Role(Enum):
+    DATES = "It dates the events after it."
+    ASIDE = "It is about something else, as a birth date is."
+    PLANNED = "It is yet to come."
+    FIELD = "It fills a field of a form, or heads an entry."
 
 
 @dataclass(slots=True)
@@ -96,23 +111,43 @@ class Phrase:
     approximate: bool = False
     is_listed: bool = False
     """Whether it goes on with a list of dates."""
+    is_ordinal: bool = False
+    skips: bool = False
+    """Whether its first day is the one after the anchor, as in 术后第1天."""
+    role: Role = Role.DATES
+    names: str | None = None
+    """The anchor whose date a field gives."""
 
 
 def phrases(folded: str) -> Iterator[Phrase]:
     text = folded.translate(_TRADITIONAL) if _ANY_TRADITIONAL.search(folded) else folded
+    text = _LETTER_FOR_ZERO.sub("〇", text) if "二o" in text else text
     position, previous, dated = 0, None, None
     while candidate := _CANDIDATE.search(text, position):
         start = candidate.start()
         listed = previous.point if previous and _LISTED.fullmatch(text, previous.end, start) else None
         follows = listed if listed and listed.day else None
-        if dated and _CLIPPED.match(text, start):
-            follows = follows or dated
-        if found := _at(text, start, follows):
+        if (clipped := _CLIPPED.match(text, start)) and (dated or "." not in clipped[0]):
+            follows = follows or dated or Point(start, day=1)
+        found = _at(text, start, follows)
+        if found and found.point and _is_no_date(text, found):
+            position = found.end
+            continue
+        if found:
             dated = found.point if found.point and found.point.day else dated
             found.is_listed = bool(listed and found.point)
             found.approximate = found.approximate or bool(_ABOUT.search(text, max(start - 2, 0), start))
             yield (previous := found)
         position = found.end if found else start + 1
+
+
+def _is_no_date(text: str, found: Phrase) -> bool:
+    """A lunar date, an infant's age, or a name such as 五月花."""
+    return bool(
+        _AGE.fullmatch(text, found.start, found.end)
+        or _NO_DATE_BEFORE.search(text, max(found.start - 4, 0), found.start)
+        or _NO_DATE_AFTER.match(text, found.end)
+    )
 
 
 def _at(text: str, start: int, follows: Point | None) -> Phrase | None:
@@ -134,7 +169,7 @@ def _at(text: str, start: int, follows: Point | None) -> Phrase | None:
             return None
         return Phrase(start, end, amount=length, anchor=NOW, direction=direction, reaches=True)
     if first == "第" and (length := _ordinal(text, start + 1, 1)):
-        return Phrase(start, length.end, amount=length, anchor=EARLIER, direction=AFTER)
+        return Phrase(start, length.end, amount=length, anchor=EARLIER, direction=AFTER, is_ordinal=True)
     return _length(text, start)
 
 
@@ -175,7 +210,15 @@ def _from_event(text: str, start: int) -> Phrase | None:
         length, direction = length._replace(end=ago.end()), BEFORE  # 入院3年前
     elif not side or (length and recurrence(text, end)):
         return None
-    return length and Phrase(start, length.end, amount=length, anchor=anchor, direction=direction)
+    return length and Phrase(
+        start,
+        length.end,
+        amount=length,
+        anchor=anchor,
+        direction=direction,
+        is_ordinal=bool(match["nth"]),
+        skips=bool(side),
+    )
 
 
 def _open_range(text: str, start: int) -> Phrase | None:

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from ..numerals import number
 from .amounts import NUMERAL, UNITS, WEEKDAYS
-from .stamps import DAY, MONTH, WEEK, YEAR, number
+from .stamps import DAY, MONTH, WEEK, YEAR
 
 NOW, EARLIER = "记录日期", "上文"
 """The anchors that are no events: the note's date, and the time last named."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...corpus.timed import Extent, Time
 from .amounts import Amount
 from .calendar import exists, masked, moved, range_end, stamps_of
-from .phrases import AFTER, BEFORE, Phrase
+from .phrases import AFTER, BEFORE, Phrase, Role
 from .points import EARLIER, NOW, Point
 from .stamps import DAY, DAYS, HOUR, MINUTE, MONTH, WEEK, YEAR, Stamp, days, shifted
 
@@ -20,6 +20,7 @@ _ANY_DAY = Stamp(datetime(2000, 1, 1), DAY)
 _AHEAD = re.compile("拟|预约|计划|将|定于|建议|下次|请|嘱|待")
 _UP_TO_NOW = re.compile("^近|来$")
 """近3天 and 3天来 keep their length as their value, as the 3天 of 咳嗽3天 does."""
+_LONG_AGO = re.compile("(?:既往|手术史)[^。\n]{0,30}$")
 _REVIEW = re.compile(".{0,6}(?:复查|复诊|随诊|随访|返院|来院|拆线)")
 
 
@@ -75,16 +76,23 @@ def date_of(base: Base | None) -> str | None:
 
 
 class Resolver:
-    def __init__(self, text: str, folded: str, now: Base, anchor: Callable[[str, Phrase], Base]) -> None:
-        self.text, self.folded, self.now, self.anchor = text, folded, now, anchor
+    def __init__(
+        self, text: str, folded: str, now: Callable[[int], Base], anchor: Callable[[str, Phrase], Base]
+    ) -> None:
+        self.text, self.folded, self._now_at, self.anchor = text, folded, now, anchor
+        self.now = now(0)
         self.earlier: Base | None = None
         """The time last named."""
         self._written: Stamp | None = None
-        """The last date whose year is known, which a date with no year follows."""
-        self._any_earlier = False
+        """The last date whose year is known, which a date with no year follows.
+
+        One of the past history holds only to the end of its sentence.
+        """
+        self._any_earlier, self._until = False, 0
 
     def __call__(self, phrase: Phrase) -> Placed | None:
         """None for a date that does not exist."""
+        self.now = self._now_at(phrase.start)
         time = Time(phrase.start, phrase.end, self.text[phrase.start : phrase.end], INSTANT, "", phrase.approximate)
         try:
             if repeats := phrase.recurrence:
@@ -98,14 +106,31 @@ class Resolver:
                 placed = self._dated(time, phrase)
         except (ValueError, OverflowError):
             return None
+        self._remember(placed)
+        return placed
+
+    def _remember(self, placed: Placed) -> None:
+        phrase = placed.phrase
+        if phrase.role is Role.FIELD and phrase.names == NOW:  # A new entry starts afresh.
+            self.earlier, self._any_earlier, self._written = None, False, None
+        if (
+            phrase.names == NOW
+            or (phrase.role is not Role.DATES and not phrase.names)
+            or (phrase.is_ordinal and phrase.anchor == EARLIER)
+        ):
+            return
         self.earlier, self._any_earlier = placed.base, True
         if not phrase.point:  # The year of 10年前 is not one that later dates leave out.
             self._written = None if phrase.anchor == NOW else self._written
-        elif placed.date and placed.base and not self.folded.endswith(("出生日期:", "生于", "出生于"), 0, phrase.start):
-            self._written = placed.base.stamp
-        return placed
+        elif placed.date and placed.base:
+            is_history = not self.now.axis and _LONG_AGO.search(self.folded, max(phrase.start - 34, 0), phrase.start)
+            self._written, self._until = placed.base.stamp, len(self.folded)
+            if is_history and (end := self.folded.find("。", phrase.end, phrase.end + 200)) > 0:
+                self._until = end
 
     def _base(self, name: str, phrase: Phrase) -> tuple[Base, str]:
+        if name == EARLIER and phrase.role is Role.ASIDE:
+            return Base.of(None, f"{EARLIER}{phrase.start}"), EARLIER
         if name == EARLIER:
             if not self._any_earlier or (
                 phrase.amount and _REVIEW.match(self.folded, phrase.end) and self._is_ahead(phrase)
@@ -151,6 +176,8 @@ class Resolver:
             if other.shift and now.axis != axis:  # It ends on a day that is not known.
                 return self._dated(time, replace(phrase, last=None, direction=AFTER, reaches=True))
             last = range_end(point, other, first, now.stamp)
+            if last.bounds[1] <= first.bounds[0]:
+                raise ValueError
         value = "/".join(dict.fromkeys(masked(own, axis) for own in (first, last)))
         time = time._replace(anchor=anchor, approximate=time.approximate or point.approximate)
         if point.shift and axis:
@@ -177,6 +204,12 @@ class Resolver:
             time, date = time._replace(kind=INTERVAL), date and value
         return Placed(time, phrase, Extent(axis, whole, whole), Base(first, axis) if first == last else None, date)
 
+    def _across_midnight(self, point: Point, known: Stamp) -> Base:
+        """01:10 after 23:30 is on the next day, and 23:00 in a note of 01:00 on the day before."""
+        hours = 24 * (days(stamps_of(point, known)[0].start) - days(known.start)) * (known.precision > DAY)
+        step = hours < -12 if self._any_earlier else -(hours > 12)
+        return Base(Stamp(shifted(known.start, step, DAY), known.precision))
+
     def _completed(self, point: Point, phrase: Phrase) -> tuple[Base, str | None]:
         """A date from which to take what the point leaves out, and what that date is called."""
         now = self.now.stamp if not self.now.axis else None
@@ -187,10 +220,10 @@ class Resolver:
         if not point.has_date:
             day = self.earlier if self._any_earlier else self.now
             if day and day.stamp.precision >= DAY and not day.axis:
-                return day, EARLIER if self._any_earlier else NOW
+                return self._across_midnight(point, day.stamp), EARLIER if self._any_earlier else NOW
             return Base(_ANY_DAY, f"T{day.axis if day else phrase.start}"), None
         unit = YEAR if point.month else MONTH if point.day else WEEK
-        if unit != WEEK and self._written and self._written.precision >= unit:
+        if unit != WEEK and self._written and self._written.precision >= unit and phrase.start < self._until:
             known = self._written.start
             own = stamps_of(point, self._written)[0] if exists(point, self._written) else None
             # After 2016-12-26, 1月16日 is in the next year.

@@ -1,4 +1,4 @@
-"""Dates that keep the precision they were written with, and Chinese numerals."""
+"""Dates that keep the precision they were written with."""
 
 import re
 from calendar import monthrange
@@ -9,10 +9,8 @@ YEAR, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND = range(7)
 DAYS = (365.25, 30.4375, 7.0, 1.0, 1 / 24, 1 / 1440, 1 / 86400)
 """The length of each unit."""
 _ISO_LENGTHS = (4, 7, 0, 10, 13, 16, 19)
-_DIGITS = {**dict(zip("零一二三四五六七八九", range(10), strict=True)), "〇": 0, "○": 0, "两": 2}
-_POWERS = {"十": 10, "百": 100, "千": 1000}
 _CELL = re.compile(
-    r"(\d{4}) ?(?:[-/.年] ?(\d\d?) ?(?:[-/.月] ?(?:(\d\d?)日?)?)?|(\d\d)(\d\d))"
+    r"(\d{4}) ?(?:[-/.年 ] ?(\d\d?) ?(?:[-/.月 ] ?(?:(\d\d?)[日号]?)?)?|(\d\d)(\d\d))(?:[ ,]?\(?(?:星期|周).\)?)?"
     r"(?:[ t,]*(上午|下午)? ?(\d\d?)[:时点]?(\d\d)分?(?::?(\d\d)(?:\.\d+)?秒?)? ?(am|pm)? ?(?:z|[+-]\d\d:?\d\d)?)?"
 )
 
@@ -52,19 +50,6 @@ def shifted(moment: datetime, count: float, unit: int) -> datetime:
     year, month = divmod(moment.year * 12 + moment.month - 1 + int(months), 12)
     moved = moment.replace(year, month + 1, min(moment.day, monthrange(year, month + 1)[1]))
     return moved + timedelta(round((months - int(months)) * 30))
-
-
-def number(written: str) -> float:
-    """Of 12, 1.5, 二十三, 一百零五, or a year's 二〇一六."""
-    if written[0].isdecimal():
-        return float(written)
-    total = digits = 0
-    for character in written.replace("廿", "二十").replace("卅", "三十"):
-        if character in _POWERS:
-            total, digits = total + (digits or 1) * _POWERS[character], 0
-        else:
-            digits = 10 * digits + _DIGITS[character]
-    return total + digits
 
 
 def from_cell(folded: str) -> Stamp | None:

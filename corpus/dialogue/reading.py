@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +20,15 @@ _SPEAKER = re.compile("speaker|role|(说话|发言|讲话)(人|者|方)|角色|�
 _WORDS = re.compile(
     "text|content|utterance|sentence|message|(对话|说话|发言|消息|问诊)?(内容|文本)|话语|发言|对话|语句"
 )
-_ID = re.compile("(dialog(ue)?|conversation|session|consultation|visit)id|(对话|问诊|会话|就诊|门诊)(编号|号|id)")
-_WEAKER_ID = re.compile("id|编号|(患者|病人|patient)(id|编号)|(住院|病案|病历)号")
+_ID = re.compile(
+    "(dialog(ue)?|conversation|session|consultation|visit)id|(对话|问诊|会话|就诊|门诊|咨询|订单)(流水|单)?(编号|号|id)"
+)
+_WEAKER_ID = re.compile("id|编号|(患者|病人|patient)(id|编号)|(住院|病案|病历|流水)号|(患者|病人)?姓名")
 _TURN_LISTS = ("utterances", "utterance", "turns", "dialogue")
 _LABEL = re.compile(r"([^:：]+)[:：](.+)-(?:状态[:：])?([^-]+)")
+_OUR_OWN = re.compile(b'\\{"id":"[^"]*","findings":(?![^\n]*utterance)|' + "编号,类别,项目,状态,".encode("utf-8-sig"))
+_SHORT_REMARK = 12
+"""Characters, such as 未接通."""
 _IN_FOLDERS = (".txt", ".docx", parquet.SUFFIX, ".csv", ".tsv", *reading.JSON_SUFFIXES, *sheets.WORKBOOK_SUFFIXES)
 
 
@@ -51,7 +56,7 @@ def stream(paths: Sequence[Path], layout: Layout) -> Iterator[Dialogue]:
         skipped = 0
         for path in files:
             before = total
-            if path == given or (path.suffix.lower() in _IN_FOLDERS and not rows.is_result(path)):
+            if path == given or (path.suffix.lower() in _IN_FOLDERS and not _is_result(path)):
                 name = (
                     "1"
                     if path == reading.STDIN
@@ -116,16 +121,16 @@ class _Reader:
 
     def _table(self, sheet: sheets.Sheet, name: str, prefix: str) -> Iterator[Dialogue]:
         head = list(islice(sheet.rows, 20))
-        sheet = replace(sheet, rows=chain(head, sheet.rows))
-        if not self.layout.speaker_column and not any(_SPEAKER.fullmatch(heading_key(c)) for _, r in head for c in r):
-            for note in tables.notes(sheet, self.columns, prefix):  # A whole transcript in each row.
-                place = note.origin.place if note.origin else sheet.place
-                yield from self._transcripts(note.text.splitlines(), place, note.id) or [Dialogue(note.id, ())]
+        header = self._numbered_header([cells for _, cells in head])
+        sheet = replace(sheet, rows=chain([(0, header)] if header else [], head, sheet.rows))
+        headed = header or any(_SPEAKER.fullmatch(heading_key(cell)) for _, cells in head for cell in cells)
+        if not (headed or self.layout.speaker_column):
+            yield from self._whole_transcripts(sheet, prefix)
             return
         if not (found := tables.find_header(sheet, self.speaker, self.words)):
             raise InputError(
                 f"{sheet.place}: cannot find the columns of the speaker and of the words. "
-                "Name them with --speaker-column and --text-column."
+                "Give the table a header, and name them with --speaker-column and --text-column."
             )
         header, (who, what) = found
         keys = list(map(heading_key, header))
@@ -133,6 +138,11 @@ class _Reader:
         by = next((i for pattern in patterns for i, key in enumerate(keys) if pattern.fullmatch(key)), None)
         if by is None and self.layout.id_column:
             raise InputError(f"{sheet.place}: there is no column {self.layout.id_column}. Check --id-column.")
+        if by is None and (rival := _divides(header, [cells for _, cells in head], (who, what))):
+            raise InputError(
+                f"{sheet.place}: the column {rival} may divide the rows into consultations. "
+                "Name it with --id-column, or remove it."
+            )
         groups: dict[str, list[Turn]] = {}
         for number, cells in sheet.rows:
             if sheet.is_delimited and any(map(str.strip, cells[len(header) :])):
@@ -149,6 +159,35 @@ class _Reader:
                 "Name the column of the consultation with --id-column, or remove this one."
             )
         yield from (Dialogue(own, tuple(turns)) for own, turns in groups.items())
+
+    def _numbered_header(self, head: list[list[str]]) -> list[str]:
+        """For a table that starts with its first turn: 1, 2, …, or the usual headings if no column was named."""
+        who = next((index for index, cell in enumerate(head[0] if head else ()) if self.speakers.role(cell)), None)
+        if (
+            who is None
+            or any(map(self.is_heading, head[0]))
+            or not all(own[who:] and self.speakers.role(own[who]) for own in head)
+        ):
+            return []
+        header = [str(number) for number in range(1, max(map(len, head)) + 1)]
+        header[who] = self.layout.speaker_column or "角色"
+        if not self.layout.text_column and who == len(header) - 2:
+            header[-1] = "内容"
+        return header
+
+    def _whole_transcripts(self, sheet: sheets.Sheet, prefix: str) -> Iterator[Dialogue]:
+        """Rows that follow each other under one id are one transcript."""
+        silent = []
+        for name, notes in groupby(tables.notes(sheet, self.columns, prefix), lambda note: note.id):
+            own = list(notes)
+            place = own[0].origin.place if own[0].origin else sheet.place
+            lines = [line for note in own for line in note.text.splitlines()]
+            if not any(self.speakers.split(line)[0] for line in lines) and len("".join(lines)) < _SHORT_REMARK:
+                silent += [place] * any(lines)
+                lines = []
+            yield from self._transcripts(lines, place, name) or [Dialogue(name, ())]
+        if silent:
+            warn(f"Rows with no speaker are kept with no findings: {len(silent):,}, the first being {silent[0]}.")
 
     def _turn(self, who: str, words: str, place: str) -> Turn:
         if not (role := self.speakers.role(who)):
@@ -202,6 +241,22 @@ class _Reader:
             return Dialogue(name, turns)
         labels = tuple(_findings(window["label"], place) for window in windows)
         return Dialogue(name, turns, merged(labels), labels)
+
+
+def _divides(header: list[str], head: list[list[str]], used: tuple[int, int]) -> str | None:
+    """A column whose values come in runs, as an id's do."""
+    body = head[head.index(header) + 1 :] if header in head else head
+    for index, heading in enumerate(header):
+        runs = [value for value, _ in groupby(filter(None, ("".join(cells[index : index + 1]) for cells in body)))]
+        is_a_clock = re.search("时间|time", heading.lower())
+        if index not in used and not is_a_clock and 1 < len(runs) == len(set(runs)) <= len(body) / 2:
+            return heading
+    return None
+
+
+def _is_result(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return rows.is_result(path) or bool(_OUR_OWN.match(stream.read(500)))
 
 
 def _findings(labels: Any, place: str) -> tuple[Finding, ...]:

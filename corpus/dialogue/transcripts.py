@@ -22,17 +22,24 @@ _OPENING = re.compile(
     rf"\s{{0,40}}(?:\d{{1,4}}[.、)）][ \t]*|[-*>•] )?{_STAMP}?"
     rf"(?:[【\[](?P<boxed>[^】\]\d:：]{{1,12}})[】\]][ \t]*{_STAMP}?[:：]?"
     rf"|\**(?P<name>[^\W\d][^:：，。,！？!?\[*]{{0,15}}?)\**[ \t]*{_STAMP}?[:：](?!\d\d(?!\d))\**"
-    rf"|(?P<plain>[^\W\d]{{1,8}})[:：])"
+    rf"|(?P<plain>\w{{1,8}})(?:[:：]|[ \t]+{_STAMP}\s*$)|(?P<loose>医生|患者|家属|病人)[；;\t ])"
 )
 _WITHIN_A_LINE = re.compile(r"(?<=[\s。！？!?；;])(?=(?:医生|患者|家属|病人|护士)[ \t]?[:：])")
 _RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|—{3,})\s*")
 _FIELD = re.compile("[温压率糖号期间别龄名室史果断议下]$|注意|提示|备注|处方|用法|检查")
 """What stands before a colon and is no speaker: 体温：38度, 门诊号：12, 建议如下：."""
+_PERSON = re.compile(
+    "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范小老].{1,2}$"
+    "|.*(?:先生|女士|阿姨|大爷|大妈|叔叔|爷爷|奶奶|说话人|发言人|[Ss]peaker)"
+)
 NAME_THEM = "Write 医生 or 患者, or name the speakers with --doctor and --patient."
 
 
 class Speakers:
     def __init__(self, doctors: Sequence[str] = (), patients: Sequence[str] = ()) -> None:
+        doctors, patients = (
+            list(map(str, own if isinstance(own, list | tuple) else [own])) for own in (doctors, patients)
+        )
         self._named = dict.fromkeys(map(heading_key, doctors), DOCTOR) | dict.fromkeys(
             map(heading_key, patients), PATIENT
         )
@@ -50,7 +57,7 @@ class Speakers:
             return role, line[:2], line[3:].strip()
         if not (match := _OPENING.match(line)):
             return None, "", line.strip()
-        role = self.role(name := match["boxed"] or match["name"] or match["plain"])
+        role = self.role(name := match["boxed"] or match["name"] or match["plain"] or match["loose"])
         return role, name, (line[match.end() :] if role else line).strip()
 
 
@@ -82,15 +89,19 @@ def _turns(lines: Iterable[tuple[int, str]], place: str, speakers: Speakers) -> 
     turns: list[tuple[str, list[str]]] = []
     strangers: dict[str, list[int]] = {}
     for number, line in lines:
-        for role, name, words in map(speakers.split, _WITHIN_A_LINE.split(line)):
+        *opening, rest = speakers.split(line)
+        first, *others = _WITHIN_A_LINE.split(rest)
+        for role, name, words in [(opening[0], opening[1], first.strip()), *map(speakers.split, others)]:
             if role:
                 turns.append((role, []))
-            elif name and not _FIELD.search(name):
+            elif name and not (_FIELD.search(name) or name.isdecimal()):
                 strangers.setdefault(name, []).append(number)
             if turns and words:
                 turns[-1][1].append(words)
     # Giving one person's words to another would turn a denial into a diagnosis.
     one_sided = len({role for role, _ in turns}) == 1
-    if numbers := next((own for own in strangers.values() if len(own) > 1 or one_sided), None):
+    if numbers := next(
+        (own for name, own in strangers.items() if len(own) > 1 or one_sided or _PERSON.match(name)), None
+    ):
         raise InputError(f"{place}, line {numbers[0]}: cannot tell who speaks here. {NAME_THEM}")
     return tuple(Turn(role, "\n".join(parts)) for role, parts in turns)

@@ -53,7 +53,7 @@ def result_fields(command: str) -> "list[pa.Field[Any]]":
         "timeline": {
             "entities": listed(**mention, date=text),
             "measurements": numbers,
-            "date": text,
+            **texts("group", "date"),
             "times": times,
             "relations": listed(head=side, tail=side, **texts("label", "source")),
         },

@@ -183,7 +183,7 @@ def timed(note: Timeline) -> dict[str, Any]:
     relations = [{"head": spans[head], "tail": spans[tail], "label": label} for head, tail, label in note.relations]
     for relation in relations[note.ruled :]:
         relation["source"] = "model"
-    dated = {"date": note.date} if note.date else {}
+    dated = {key: value for key, value in (("group", note.group), ("date", note.date)) if value}
     return {**extracted(note), **dated, "times": [time._asdict() for time in note.times], "relations": relations}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ def _span(pieces: list[tuple[int, int]], label: str) -> Span | None:
 def _native(record: dict[str, Any], fallback: str, settler: Settler) -> Related:
     relations = []
     for number, relation in enumerate(record.get("relations") or (), 1):
-        sides = (records.annotation(relation[side]) for side in ("head", "tail"))
+        sides = [records.annotation(relation[side]) for side in ("head", "tail")]
         head, tail = (_span(settler.pieces(side, f"relation {number}"), side.label) for side in sides)
         if not (label := cell_text(relation["label"]).strip()):
             raise ValueError
@@ -83,6 +84,9 @@ def _brat(text_file: Path, annotations: Path, repairs: Repairs) -> Related:
     spans |= {m[1]: spans.get(m[2]) for line in lines if (m := re.match(r"(E\S*)\t\S+?:(T\S*)", line))}
     relations = []
     for number, line in enumerate(lines, 1):
+        if line.startswith("*") and len(words := line.split()) > 3:  # An equivalence.
+            members = filter(None, map(spans.get, words[2:]))
+            relations += [Relation(head, tail, words[1]) for head, tail in pairwise(members)]
         if line.startswith("R"):
             match = _BRAT.fullmatch(line)
             if not match or not spans.keys() >= {match[2], match[3]}:

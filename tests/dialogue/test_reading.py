@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bingli import BingliError, InputError, dialogue
+from bingli import BingliError, BingliWarning, InputError, dialogue
 from bingli.corpus.dialogue.consultation import merged
 from bingli.corpus.dialogue.scoring import report
 from bingli.dialogue import Dialogue, Finding, Turn
@@ -17,6 +17,10 @@ FILES = {
     "one-line.txt": "医生：发烧吗？ 患者：没有",
     "stamped.txt": "[00:01] 王医生：发烧吗？\n[00:04] 家属（女）：没有",
     "boxed.txt": "【医生】发烧吗？\n【患者】没有",
+    "chat.txt": "王医生 2024-03-01 10:00:01\n发烧吗？\n2024-03-01 10:00:09 患者：没有",
+    "loose.txt": "医生\t发烧吗？\n患者；没有",
+    "bare.csv": "医生,发烧吗？\n患者,没有\n",
+    "inside.csv": "就诊号,内容\nA,医生：发烧吗？\nA,患者：没有\n",
     "english.txt": "Doctor: 发烧吗？\nPATIENT: 没有",
     "rows.csv": "问诊导出\n序号,对话编号,说话人,内容\n1,a,医生,发烧吗？\n\n2,,患者,没有\n",
     "rows.txt": "Speaker\tText\ndoctor\t发烧吗？\npatient\t没有\n",
@@ -45,6 +49,14 @@ def test_rows_of_one_consultation_are_gathered(tmp_path):
     assert (first.id, first.turns, second.id) == ("007", TURNS, "008")
 
 
+def test_numbered_speakers_and_earlier_results(tmp_path):
+    (tmp_path / "a.txt").write_text("1：发烧吗？\n2：没有", "utf-8")
+    for name in ("r.jsonl", "r.csv"):
+        dialogue.write(dialogue.extract("患者：发烧"), tmp_path / name)
+    with pytest.warns(BingliWarning, match="earlier results"):
+        assert [one.turns for one in dialogue.read(tmp_path, doctors=1, patients="2")] == [TURNS]
+
+
 def test_a_turn_may_go_on_and_a_rule_starts_another_dialogue(tmp_path):
     (tmp_path / "a.txt").write_text("医生：怎么了\n患者：发烧\n体温：38度\n----\n医生：你好\n", "utf-8")
     first, second = dialogue.read(tmp_path / "a.txt")
@@ -56,6 +68,8 @@ def test_a_turn_may_go_on_and_a_rule_starts_another_dialogue(tmp_path):
     [
         ("a.txt", "医生：发烧吗？\n张三丰：没有", "line 2: cannot tell who speaks"),
         ("a.txt", "张三丰发烧三天。", "no line starts with a speaker"),
+        ("a.txt", "患者：头疼\n医生：发烧吗？\n张三丰：没有", "line 3: cannot tell who speaks"),
+        ("a.csv", "批,角色,内容\n甲,医生,好\n甲,患者,好\n乙,医生,好\n乙,患者,张三丰\n", "批 may divide the rows"),
         ("a.txt", "\n", "holds no dialogues"),
         ("a.csv", "角色,内容\n医生,你好\n张三丰,没有\n", "row 3: cannot tell who speaks"),
         ("a.csv", "角色,内容\n医生,你好,张三丰\n", "row 2: it has more cells"),

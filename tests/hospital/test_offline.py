@@ -48,8 +48,8 @@ def isolated(tmp_path_factory):
             env=environment,
             capture_output=True,
         )
-        assert done.returncode == 0, done.stderr.decode("gbk", "replace")
-        return done.stdout, [line for line in (folder / "calls").read_text().splitlines() if "AF_INET" in line]
+        assert done.returncode == 0, done.stderr.decode("gbk", "replace")[-2000:]
+        return done.stdout, [line for line in (folder / "calls").read_text("latin-1").splitlines() if "AF_INET" in line]
 
     run.work = work
     return run
@@ -57,7 +57,9 @@ def isolated(tmp_path_factory):
 
 def test_the_watch_sees_a_connection_and_the_namespace_has_only_loopback(isolated):
     program = "import socket as s; own = s.socket(); own.bind(('', 0)); print(s.if_nameindex()); "
-    said, calls = isolated(sys.executable, "-c", program + "s.socket().connect_ex(('127.0.0.1', own.getsockname()[1]))")
+    said, calls = isolated(
+        os.path.realpath(sys.executable), "-c", program + "s.socket().connect_ex(('127.0.0.1', own.getsockname()[1]))"
+    )
     assert said.strip() == b"[(1, 'lo')]" and len(calls) == 1
 
 

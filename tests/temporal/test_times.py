@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bingli
-from bingli.clinical.temporal.stamps import number
+from bingli.clinical.numerals import number
 
 
 def times(text, day="2019-05-06"):
@@ -45,7 +45,8 @@ NOT_TIMES = """血压120/80mmHg 3.5*2.0cm 20mg/日 80次/分 每分钟80次 淋�
 截石位3点 绕颈1周 24小时尿蛋白
 PT12.5秒 6周期 1:40 CA125:12.5 2000.5U/ml 2000-3000ml 病理号20150312 36.5-37.2℃ 5-FU 45岁
 肠周三枚淋巴结 一点都不疼 十分明显
-月经4-5/28-30 第4-5肋间 体温升至39.5℃ 2019年2月30日 尿量2000，效价1/2000 餐后2小时血糖"""
+月经4-5/28-30 第4-5肋间 体温升至39.5℃ 2019年2月30日 农历8月15日 三月初五 五月花 孕39周 2019-05-05至2019-05-01
+ 尿量2000，效价1/2000 餐后2小时血糖"""
 
 
 @pytest.mark.parametrize("text", NOT_TIMES.split())
@@ -81,6 +82,8 @@ def test_no_date_is_invented(text, wanted):
         ("2010-1-5行胆囊切除术。后又行阑尾切除术，术后第3天发热", "2010-01-05 P3D"),
         ("入院前2周发热，于2018-3-15入院", "2018-03-01 2018-03-15"),
         ("出院记录 入院日期：2019-04-20 3天前发热。出院情况：昨日退热", "2019-04-20 2019-04-17 2019-05-05"),
+        ("23:30开始，01:10结束", "2019-05-06T23:30 2019-05-07T01:10"),
+        ("二O一八年三月", "2018-03"),
         ("出院记录 入院前2周发热", "P2W"),
         ("2019-4-1手术。嘱2周后复查", "2019-04-01 2019-05-20"),
     ],
@@ -91,6 +94,10 @@ def test_times_count_from_what_the_note_says(text, wanted):
 
 def test_a_note_may_state_its_own_date():
     assert values("记录时间：2019-05-06 09:00\n3天前发热", None) == "2019-05-06T09:00 2019-05-03"
+
+
+def test_a_date_with_no_year_is_before_the_notes_own():
+    assert values("就诊日期：2019-01-02\n12月30日发热", None) == "2019-01-02 2018-12-30"
 
 
 def chinese(count):

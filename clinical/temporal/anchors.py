@@ -1,0 +1,146 @@
+"""The days that a note's times count from: when it was written, and its admission, operation and other events."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ...corpus.extracted import Extracted, Kind, Mention
+from .care import STOP, TRANSFER, event_at
+from .linking import Links, link
+from .phrases import ADMISSION, BEFORE, DISCHARGE, OPERATION, Phrase, Role
+from .points import NOW
+from .resolving import Base, Placed, Resolver
+from .stamps import Stamp
+
+_IS_A_SUMMARY = re.compile("出院(?:记录|小结|诊断|日期|时间|医嘱|情况)")
+_THE_STAY = re.compile("出院(?:情况|时情况|医嘱)|诊[疗治]经过|住院经过|治疗经过")
+_OPERATES = re.compile(r"(?<![技艺])术(?![后前中程毕式野顺区口者日当第时]|[)”\"]*[后前])")
+_HAS_NOT = re.compile(r"(?:未|拒绝|建议|拟|不适合|无法|不宜|择期|为行|为求)[^,。;\n]{0,16}$")
+_HISTORIES = ("主诉", "现病史", "既往史")
+_LABELS = {ADMISSION: ADMISSION, DISCHARGE: DISCHARGE, "停药": STOP, "转科": TRANSFER}
+
+
+class Dates(NamedTuple):
+    """What is known from outside the text."""
+
+    written: Stamp | None = None
+    anchors: Mapping[str, Stamp] = {}
+    """Of the stay that the note belongs to, by name."""
+
+
+class Anchors:
+    """Resolves a note's phrases into `placed`, by their indices."""
+
+    def __init__(
+        self,
+        note: Extracted,
+        folded: str,
+        phrases: Sequence[Phrase],
+        events: Sequence[tuple[Mention, Links]],
+        dates: Dates,
+    ) -> None:
+        self.text, self.folded, self.phrases = note.text, folded, phrases
+        column = note.column or (note.origin.column if note.origin else None) or ""
+        self.is_summary = bool(_IS_A_SUMMARY.search(folded) or _IS_A_SUMMARY.search(column))
+        self._read_fields(dates)
+        self._history_end = 0
+        if column in _HISTORIES or "入院" in column:
+            self._history_end = len(folded) * (self.is_summary or ADMISSION in self.stated)
+        elif self.is_summary and not note.column:
+            self._history_end = later.start() if (later := _THE_STAY.search(folded)) else len(folded)
+        self.mentions = {
+            name: [(event.start, links.when) for event, links in events if event.label == label]
+            for name, label in _LABELS.items()
+        }
+        counted_from = {phrase.anchor for phrase in phrases}
+        if OPERATION in counted_from or OPERATION in self.stated:
+            self._find_operations()
+        self.placed: dict[int, Placed] = {}
+        # An event's own date may be written after the times that count from it.
+        for _ in range(1 if counted_from.isdisjoint(self.mentions) else 2):
+            resolver = Resolver(self.text, folded, self.now, self._anchor)
+            for index, phrase in enumerate(phrases):
+                if placed := resolver(phrase):
+                    self.placed[index] = placed
+                else:
+                    self.placed.pop(index, None)
+        self.placed = dict(sorted(self.placed.items()))
+
+    def _read_fields(self, dates: Dates) -> None:
+        """入院日期：… dates an event. 记录时间：… or a dated heading dates an entry, and a text may hold several."""
+        unknown, stated, entries = Base.of(dates.written, NOW), {}, []
+        resolver = Resolver(self.text, self.folded, lambda position: unknown, lambda name, phrase: unknown)
+        for phrase in self.phrases:
+            if phrase.names and (placed := resolver(phrase)) and placed.base and placed.date:
+                if phrase.names == NOW:
+                    entries.append((phrase.start, placed.base))
+                else:
+                    stated.setdefault(phrase.names, placed.base.stamp)
+        self.stated = {**dates.anchors, **stated}
+        if len(entries) == 1 and dates.written and entries[0][1].stamp.iso[:10] != dates.written.iso[:10]:
+            entries = []
+        # A discharge summary is written at the discharge, and an admission note at the admission.
+        usual = self.stated.get(DISCHARGE) if self.is_summary else stated.get(ADMISSION) if not entries else None
+        first = Base.of(dates.written or usual, NOW) if len(entries) != 1 else entries[0][1]
+        self._entries = [(0, first if not (entries and first.axis) else entries[0][1]), *entries]
+        self._starts = [start for start, _ in self._entries]
+
+    def now(self, position: int) -> Base:
+        """When that place was written."""
+        return self._entries[bisect_right(self._starts, position) - 1][1]
+
+    def present(self, position: int) -> Base:
+        """A discharge summary repeats the history as it was told on admission, so its 3天前 counts from then."""
+        if position < self._history_end:
+            return Base.of(self.stated.get(ADMISSION), ADMISSION)
+        return self.now(position)
+
+    def _find_operations(self) -> None:
+        """A tagger may miss 手术 itself, so they are found by their last character."""
+        marks = [
+            event_at(self.text, *match.span(), OPERATION, Kind.PROCEDURE)
+            for match in _OPERATES.finditer(self.folded)
+            if not _HAS_NOT.search(self.folded, max(match.start() - 20, 0), match.start())
+        ]
+        links = link(self.folded, self.phrases, marks)
+        self.mentions[OPERATION] = [(mark.start, own.when) for mark, own in zip(marks, links, strict=True)]
+
+    def date_from(self, when: Sequence[int], but: str = "") -> Base | None:
+        placed = self.placed.get(when[-1]) if when else None
+        return placed.base if placed and placed.phrase.anchor != but else None
+
+    def _anchor(self, name: str, phrase: Phrase) -> Base:
+        if name == NOW:
+            return self.present(phrase.start)
+        if phrase.role is Role.ASIDE and name not in self.stated:
+            return Base.of(None, name)
+        known, counts_back = self.mentions.get(name, []), phrase.direction == BEFORE
+        split = bisect_left(known, (phrase.start,))
+        if name == ADMISSION and counts_back:  # The history leads up to this admission, which it names last.
+            chosen = known[max(split, len(known) - 1) :]
+        else:
+            chosen = known[split : split + 1] if counts_back else known[max(split - 1, 0) : split]
+        base = self.date_from(chosen[0][1], name) if chosen else None
+        if name in self.stated and (name == ADMISSION or not (base or chosen != known[-1:])):
+            return Base(self.stated[name])
+        if base and not (name == ADMISSION and base.axis):
+            return base
+        if name == ADMISSION and counts_back and not self.is_summary:
+            return self.now(phrase.start)  # Only an admission note counts back from the admission.
+        return Base.of(None, f"{name}{chosen[0][0] if chosen and len(known) > 1 else ''}")
+
+    def stated_for(self, event: Mention) -> Stamp | None:
+        """The date that a column or field gives to this event, if it is the last of its kind or the field itself."""
+        name = OPERATION if event.kind is Kind.PROCEDURE else event.label
+        if name not in self.stated or event.historical:
+            return None
+        is_last = any(event.start <= position < event.end for position, _ in self.mentions.get(name, [])[-1:])
+        return self.stated[name] if is_last or self.folded.startswith(("日期", "时间"), event.end) else None
+
+    def latest(self) -> dict[str, Stamp]:
+        """The note's last date for each anchor, for the patient's other notes."""
+        if OPERATION not in self.mentions:
+            self._find_operations()
+        dated = {name: self.date_from(own[-1][1]) for name, own in self.mentions.items() if own}
+        return {name: base.stamp for name, base in dated.items() if base and not base.axis} | self.stated
