@@ -15,12 +15,11 @@ from ..corpus.reading import files_in, read
 from . import labels, review
 from .crawls import is_crawl, read_crawl
 from .reading import term_sheets, terms_in
-from .terms import MAX_TERMS, Term
+from .terms import MAX_ROWS, Term
 
 REVIEWED, ANNOTATED, REJECTED, CORRECTED = "review:", "corpus:", "#rejected:", "#corrected:"
 """How a built lexicon marks a source or, in a comment, a term. So it keeps its ranks when it is built on."""
 BUILT = "built lexicon"
-MAX_ROWS = 3 * MAX_TERMS
 _JSON = (".json", ".jsonl", ".ndjson")
 _TAG_COLUMNS = (".bio", ".bmes", ".bioes", ".conll")
 _IN_FOLDERS = (".txt", ".dict", ".scel", ".csv", ".tsv", *_JSON, *_TAG_COLUMNS, *sheets.WORKBOOK_SUFFIXES)

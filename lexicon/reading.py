@@ -14,7 +14,7 @@ from ..corpus.formats.tables import heading_key
 from ..corpus.reading import Paths, as_paths
 from . import labels
 from .scel import read_scel
-from .terms import Action, Lexicon, Term, fault_in, is_term
+from .terms import MAX_FILE_BYTES, MAX_ROWS, Action, Lexicon, Term, fault_in, is_term
 
 CANDIDATE_HEADING = "候选词"
 """Heads the terms of a review sheet, which is no lexicon: it also holds the terms that were turned down."""
@@ -66,6 +66,17 @@ def _list_cells(line: str, jieba: bool) -> list[str]:
     return line.split("\t")
 
 
+def _check_size(path: Path) -> None:
+    """Counting lines is hundreds of times as quick as reading them as terms."""
+    with path.open("rb") as stream:
+        blocks = iter(lambda: stream.read(1 << 22), b"")
+        if path.stat().st_size > MAX_FILE_BYTES or sum(block.count(b"\n") for block in blocks) > MAX_ROWS:
+            raise InputError(
+                f"{path}: it has more than {MAX_ROWS:,} lines or {MAX_FILE_BYTES >> 20} MiB, "
+                "which is too much for a lexicon. Check that it is the right file, or split it."
+            )
+
+
 def sheets_of(path: Path) -> Iterator[sheets.Sheet]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such lexicon file. Check the path.")
@@ -75,6 +86,7 @@ def sheets_of(path: Path) -> Iterator[sheets.Sheet]:
     if path.suffix.lower() == ".scel":
         yield sheets.Sheet(str(path), enumerate(([word] for word in ["term", *read_scel(path)]), 0))
         return
+    _check_size(path)
     lines = file_lines(path)
     head = list(islice(lines, sheets.HEAD_ROWS))
     if "".join(head).lstrip().startswith(('{"', "[{")):

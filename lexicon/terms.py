@@ -11,6 +11,8 @@ from ..corpus.folding import as_keys
 
 MAX_TERM_LENGTH = 200
 MAX_TERMS = 2_000_000
+MAX_ROWS, MAX_FILE_BYTES = 3 * MAX_TERMS, 512 << 20
+"""Of a file, whose rows may repeat a term."""
 _BARE_NUMBER = re.compile(r"[\d\s.,:/%+\-]*")
 
 

@@ -12,6 +12,7 @@ import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+LAUNCHER = b'#!/bin/sh\nexec "$(dirname "$(readlink -f "$0")")/python" -P -m bingli "$@"\n'
 
 
 def checked_wheels() -> "list[Path]":
@@ -48,6 +49,8 @@ def main() -> None:
     for command in ([pip, *options, "--disable-pip-version-check", *wheels], ["-m", "bingli", "doctor"]):
         if subprocess.run([programs / "python", "-I", *command], env=environment).returncode:
             sys.exit("Error: bingli is not ready to use. The lines above say why.")
+    if system == "linux":  # pip writes this Python's path there in UTF-8, which misses it under a GBK locale.
+        (programs / "bingli").write_bytes(LAUNCHER)
     print(f"Installed. The command is {programs / 'bingli'}")
 
 

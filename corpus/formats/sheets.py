@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -162,8 +162,24 @@ def workbook(path: Path) -> Iterator[Sheet]:
         cells = ([cell_text(value) for value in row] for row in grid)
         found = Sheet(f"{path}, sheet {name}" if name else str(path), _filled(enumerate(cells, 1)), name)
         if zipped and merges:
-            found = replace(found, shown_digits=_digits_in(path, sheet.name), padded=_padded_in(path, sheet.name, grid))
+            found = replace(
+                found, shown_digits=partial(_digits, path, sheet.name), padded=_padded_in(path, sheet.name, grid)
+            )
         yield found
+
+
+def _number_formats(path: Path, sheet: str, column: int, first: int, last: int) -> list[str]:
+    """calamine is fast but gives no number formats, so the rare question about one goes to openpyxl."""
+    import openpyxl
+
+    with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+        try:
+            rows = openpyxl.load_workbook(stream, read_only=True)[sheet].iter_rows(first, last, column + 1, column + 1)
+            return [cell.number_format or "" for (cell,) in rows]
+        except MemoryError:
+            raise
+        except Exception:  # It lets the errors of its XML parser and of its own descriptors through.
+            raise _not_a_workbook(path) from None
 
 
 def _padded_in(path: Path, sheet: str, grid: list[list[Any]]) -> Callable[[int, int], str]:
@@ -171,11 +187,7 @@ def _padded_in(path: Path, sheet: str, grid: list[list[Any]]) -> Callable[[int, 
 
     @cache
     def formats(column: int) -> list[str]:
-        import openpyxl
-
-        with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-            rows = openpyxl.load_workbook(stream, read_only=True)[sheet].iter_rows(1, len(grid), column + 1, column + 1)
-            return [cell.number_format or "" for (cell,) in rows]
+        return _number_formats(path, sheet, column, 1, len(grid))
 
     def padded(row: int, column: int) -> str:
         value = grid[row - 1][column]
@@ -189,14 +201,6 @@ def _padded_in(path: Path, sheet: str, grid: list[list[Any]]) -> Callable[[int, 
     return padded
 
 
-def _digits_in(path: Path, sheet: str) -> Callable[[int, int], int]:
-    """calamine is fast but gives no number formats, so the rare question about one goes to openpyxl."""
-
-    def digits(row: int, column: int) -> int:
-        import openpyxl
-
-        with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-            pattern = openpyxl.load_workbook(stream, read_only=True)[sheet].cell(row, column + 1).number_format
-        return len(pattern) if re.fullmatch("0+", pattern or "") else 0
-
-    return digits
+def _digits(path: Path, sheet: str, row: int, column: int) -> int:
+    pattern = "".join(_number_formats(path, sheet, column, row, row))
+    return len(pattern) if re.fullmatch("0+", pattern) else 0

@@ -10,8 +10,8 @@ from ..files import file_lines
 from ..spans import Annotation
 
 CCKS_TEXT = ".txtoriginal.txt"
-_BRAT = re.compile(r"T\S*\t(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\t(.*))?")
-_CCKS = re.compile(r"(.*?)\s+(\d+)\s+(\d+)\s+(\S+)\s*")
+_BRAT = re.compile(r"T\S*\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*))?")
+_CCKS = re.compile(r"(.*?)\s+(\d{1,12})\s+(\d{1,12})\s+(\S+)\s*")
 
 
 def annotations_beside(text: Path) -> Path | None:

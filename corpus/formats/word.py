@@ -38,7 +38,9 @@ def text_of(path: Path) -> str:
         with open_zip(path, WORD_BYTES, _BODY) as archive:
             body = ElementTree.fromstring(archive.read(_BODY))
         return "".join(_pieces(body)).removesuffix("\n")
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ElementTree.ParseError, RuntimeError):
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ElementTree.ParseError, RuntimeError, ValueError):
         raise InputError(
             f"{path}: this is not a Word file, or it is damaged or has a password. Save it again as docx."
         ) from None

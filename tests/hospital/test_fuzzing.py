@@ -24,7 +24,8 @@ TRIALS = int(os.environ.get("BINGLI_FUZZ", "150"))
 TEXT = "患者欧阳翀，3天前发热，体温38.5℃，2016-3-1至3-5予头孢q8h，术后第2天出院。"
 SPAN = {"start": 9, "end": 11, "label": "症状", "text": "发热"}
 STRAYS = [
-    *'",\t\n\r:：{}[]-.\\\0 #', "\ufeff", "\U0002c317", "\\ud800", "null", "true", "[]", "{}", "-1", "1e999", "0.5", '""', "²", "٣",
+    *'",\t\n\r:：{}[]-.\\\0 #', "\ufeff", "\U0002c317", "\\ud800", "null", "true", "[]", "{}",
+    "-1", "1e999", "0.5", '""', "²", "٣",
     "9" * 30, "9" * 5000, "[" * 2000, "B-", "O", "医生：", "年", "十", "〇", "第", "0",
 ]  # fmt: skip
 
@@ -76,7 +77,7 @@ SAMPLES = {
     "items.json": (read_items, dumps({"症状": {"发热": ["发烧"]}, "检查": ["CT"]})),
     "items.csv": (read_items, "类别,项目,同义词\n症状,发热,发烧、烧\n"),
     "terms.tsv": (bingli.read_lexicon, "term\tlabel\taction\tcode\n发热\t症状\tforce\tR50\n窦性心律\t\tblock\t\n"),
-    "terms.txt": (lambda path: bingli.build_lexicon([path]), "发热 12 n\n阿司匹林(拜耳) 3 药物\n"),
+    "terms.txt": (lambda path: bingli.build_lexicon([path]), "发热 12 n\n阿司匹林(拜耳) 3 nz\n"),
     "cues.txt": (lambda path: Cues([path]), "[absent before: drug]\n未{用,服}\n[measure 血糖: mmol/L 1 40]\n血糖\n"),
     "hownet.txt": (read_hownet, "发热/V/fever|发烧\n头/N/part|部件,%human|人\n"),
 }

@@ -117,6 +117,8 @@ def test_an_array_that_claims_to_be_huge(tmp_path, model):
     assert "altered" in refusal(tmp_path, "tag", "a.txt", "-m", "m.bingli")
 
 
-def test_a_lexicon_of_too_many_terms(tmp_path):
-    (tmp_path / "词表.txt").write_text("".join(f"药{number}\n" for number in range(3_000_000)), "utf-8")
-    assert "2,000,000" in refusal(tmp_path, "train", "--arch", "dictionary", "--lexicon", "词表.txt", "-o", "m.bingli")
+def test_a_lexicon_of_too_many_lines(tmp_path):
+    (tmp_path / "词表.txt").write_text("阿司匹林\n" * 7_000_000, "utf-8")
+    assert "more than 6,000,000 lines" in refusal(
+        tmp_path, "train", "--arch", "dictionary", "--lexicon", "词表.txt", "-o", "m.bingli"
+    )
