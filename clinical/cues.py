@@ -131,7 +131,8 @@ class Cues:
                 raise ValueError
 
     def kind_of(self, label: str) -> Kind:
-        found = (word for word in self.labels if word in fold(label))
+        folded = fold(label)
+        found = (word for word in self.labels if word in folded)
         return self.labels.get(max(found, key=len, default=""), Kind.SYMPTOM)
 
     @cached_property

@@ -146,10 +146,11 @@ class Table:
     def _most_frequent(self) -> list[str]:
         """Half are the most often present, or the routine denials of every examination would fill the table."""
         measured = {self.names.measured_as(name) for record in self.records for name, _ in record.numbers}
+        kind_of = cache(self._cues.kind_of)
         names = [
             name
             for name in self.by_frequency()
-            if self._cues.kind_of(self.labels[name]) is not Kind.TEST or self.names.measured_as(name) not in measured
+            if kind_of(self.labels[name]) is not Kind.TEST or self.names.measured_as(name) not in measured
         ]
         present = sorted(names, key=lambda name: -sum(self.tallies[name][word] for word in PRECEDENCE[:6]))
         chosen = set(list(dict.fromkeys([*present[: self.layout.top // 2], *names]))[: self.layout.top])

@@ -11,6 +11,8 @@ import numpy as np
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 NEWLINE, SPACE = 10, 32
 BMP = 0x10000
+_SHORT = 48
+"""Characters. Below this, calling NumPy takes longer than a dictionary."""
 _INT32 = np.dtype(np.int32)
 
 # Latin to Cyrillic, spaces, Roman numerals, Kangxi radicals (PDFs yield them for 心, 血 …), compatibility
@@ -44,6 +46,13 @@ def fold_table() -> np.ndarray:
     return table
 
 
+@cache
+def _changes() -> dict[int, int]:
+    table = fold_table()
+    changed = np.flatnonzero(table != np.arange(BMP))
+    return dict(zip(changed.tolist(), table[changed].tolist(), strict=True))
+
+
 def code_points(text: str) -> np.ndarray:
     return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], _INT32)
 
@@ -54,6 +63,8 @@ def from_code_points(points: np.ndarray) -> str:
 
 def fold(text: str) -> str:
     """Lower-case and half-width, with every line break as `\\n` and every other blank as a space."""
+    if len(text) < _SHORT:
+        return text.translate(_changes())
     points = code_points(text)
     return from_code_points(np.where(points < BMP, fold_table().take(points, mode="clip"), points))
 

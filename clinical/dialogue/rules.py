@@ -157,6 +157,8 @@ def _findings(
     speaker: str, parts: Sequence[_Part], reply: Sequence[_Part], affirmed: set[tuple[str, str]]
 ) -> Iterator[Finding]:
     """Of one speaker's run of turns. Each is given in order, so that a later one can overturn it."""
+    if not any(part.named for part in parts):
+        return
     answers = _answers([part for part in parts if part.ask is not Ask.NOT][-_MOST_QUESTIONS:], reply)
     repeated = {own.item: own for part in reversed(reply) if part.ask is Ask.NOT for own in part.named}
     other = DOCTOR if speaker == PATIENT else PATIENT

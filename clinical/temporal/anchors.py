@@ -53,12 +53,13 @@ class Anchors:
             name: [(event.start, links.when) for event, links in events if event.label == label]
             for name, label in _LABELS.items()
         }
-        counted_from = {phrase.anchor for phrase in phrases}
-        if OPERATION in counted_from or OPERATION in self.stated:
+        if OPERATION in self.stated or any(phrase.anchor == OPERATION for phrase in phrases):
             self._find_operations()
         self.placed: dict[int, Placed] = {}
         # An event's own date may be written after the times that count from it.
-        for _ in range(1 if counted_from.isdisjoint(self.mentions) else 2):
+        dated = {name for name, known in self.mentions.items() if any(when for _, when in known)}
+        looks_ahead = any(phrase.anchor in dated and phrase.direction == BEFORE for phrase in phrases)
+        for _ in range(1 + looks_ahead):
             resolver = Resolver(self.text, folded, self.now, self._anchor)
             for index, phrase in enumerate(phrases):
                 if placed := resolver(phrase):

@@ -5,7 +5,7 @@ A length or a frequency belongs to the events next to it.
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -205,12 +205,11 @@ def _governed(folded: str, phrases: Sequence[Phrase], events: Sequence[Mention])
 
 def _is_undated_care(event: Mention, time: Phrase, folded: str, admissions: list[int], discharges: list[int]) -> bool:
     """A stay ends after the day that it began, and this admission comes after the complaint that it is for."""
-    is_far = event.start - time.end > 40 or bool(_SENTENCE_END.search(folded, time.end, event.start))
     if event.label == DISCHARGE:
+        is_far = event.start - time.end > 40 or bool(_SENTENCE_END.search(folded, time.end, event.start))
         return _is_a_day(time) and (is_far or bool(_CLAUSE_END.search(folded, time.end + 1, event.start - 8)))
-    if time.point and _is_a_day(time):
+    if not admissions or (discharges and discharges[-1] > event.start) or (time.point and _is_a_day(time)):
         return False
-    is_last = bool(admissions) and bisect_right(discharges, event.start) == len(discharges)
     if event.label == ADMISSION:
-        return is_last and bool(_CLAUSE_END.search(folded, time.end + 1, event.start))
-    return is_last and bool(_ADMITS.search(folded, max(event.start - 40, time.end), event.start))
+        return bool(_CLAUSE_END.search(folded, time.end + 1, event.start))
+    return bool(_ADMITS.search(folded, max(event.start - 40, time.end), event.start))

@@ -41,14 +41,16 @@ def relations(folded: str, events: Sequence[Event], placed: Sequence[Placed]) ->
     found = [*to_times, *told]
     for number, (span, extent, repeats, is_timed) in enumerate(comparable, 1):
         last = decided = None
+        has_equal = False
         for other, its_extent, it_repeats, it_is_timed in comparable[number : number + RELATED_EVENTS]:
             if its_extent is not last or it_repeats:  # Runs of events share an extent.
                 last, decided = None if it_repeats else its_extent, relation(extent, its_extent, (repeats, it_repeats))
-            # Two events are not at one time merely because both are in the present.
-            if (
-                decided
-                and (is_timed or it_is_timed or decided[0] != "equal")
-                and not (told and (span, other, "before") in told)
-            ):
-                found.append((other, span, decided[0]) if decided[1] else (span, other, decided[0]))
+            if not decided:
+                continue
+            label, swapped = decided
+            if label == "equal":  # It is transitive, so one will do. Both being in the present is not enough.
+                if has_equal or not (is_timed or it_is_timed) or (span, other, "before") in told:
+                    continue
+                has_equal = True
+            found.append((other, span, label) if swapped else (span, other, label))
     return found

@@ -77,6 +77,7 @@ _CLOCK = re.compile(
     rf"(?:(?P<fraction>半|一刻|三刻|整)|(?P<minutes>{_N})(?![天日月年个次周])分?(?:(?P<seconds>{_N})秒)?)?)"
     r"(?: ?(?P<half>[ap])\.?m(?![a-z]))?(?P<about>许|左右|多(?!发))?"
 )
+_ONLY_A_LENGTH = re.compile(r"\d+(?:[+余天周个]|小时|分钟|[年月]余)")
 _LEADS = re.compile(r"(?:[于在自从至到]|日期:?|时间:?)约? ?$")
 _OPENS = re.compile(r"(?:^|[,。;\n(、 ]|患者)$")
 _COUNTS = re.compile(r" ?(?:[之以]?[前后内来]|余|多(?!发)|半|\+|左右|以[上下]|[病]?史)")
@@ -129,6 +130,8 @@ def _shift(word: str, unit: int) -> tuple[int, int, str]:
 
 def point(text: str, start: int, follows: Point | None = None) -> Point | None:
     """`follows` is the point just before it in a range or a list, which makes a clipped form sure."""
+    if _ONLY_A_LENGTH.match(text, start):
+        return None
     before = text[max(start - 4, 0) : start]
     led = bool(follows or _LEADS.search(before))
     found = _in_figures(text, start, led, follows) or _in_words(text, start, led, bool(_OPENS.search(before)))

@@ -178,7 +178,7 @@ class Resolver:
             last = range_end(point, other, first, now.stamp)
             if last.bounds[1] <= first.bounds[0]:
                 raise ValueError
-        value = "/".join(dict.fromkeys(masked(own, axis) for own in (first, last)))
+        value = masked(first, axis) if first == last else f"{masked(first, axis)}/{masked(last, axis)}"
         time = time._replace(anchor=anchor, approximate=time.approximate or point.approximate)
         if point.shift and axis:
             count, unit, _ = point.shift
@@ -186,7 +186,8 @@ class Resolver:
             time = time._replace(value=Amount(0, ((abs(count), unit),)).iso, direction=direction)
         else:
             time = time._replace(value=value, direction=phrase.direction)
-        start, end, date = first.bounds, last.bounds, None if axis else first.iso
+        start, date = first.bounds, None if axis else first.iso
+        end = start if last is first else last.bounds
         if phrase.direction:
             time = time._replace(kind=INTERVAL)
             if phrase.reaches:

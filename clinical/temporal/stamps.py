@@ -35,7 +35,8 @@ class Stamp(NamedTuple):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return days(self.start), days(shifted(self.start, 1, self.precision))
+        first = days(self.start)
+        return first, first + 1 if self.precision == DAY else days(shifted(self.start, 1, self.precision))
 
 
 def days(moment: datetime) -> float:

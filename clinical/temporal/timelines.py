@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain, repeat
 
 from ...corpus.extracted import Extracted, Kind, Mention, Status, Subject
@@ -18,17 +19,14 @@ from .resolving import INTERVAL, Base, Placed, counted, date_of
 from .roles import assign_roles
 from .stamps import DAY, Stamp
 
+_BODY, _PATIENT, _HAPPENED = Kind.BODY, Subject.PATIENT, (Status.PRESENT, Status.UNCERTAIN)
 _COURSE = (Kind.SYMPTOM, Kind.DISEASE)
 _EACH_TIME = re.compile("(?:每次|持续|历时|发作|滴|泵入?)[^,。;\n]{0,4}$")
 _REST_OF_CLAUSE = re.compile("[^,。;\n]{0,60}")
 
 
 def is_event(mention: Mention) -> bool:
-    return (
-        mention.kind is not Kind.BODY
-        and mention.subject is Subject.PATIENT
-        and mention.status in (Status.PRESENT, Status.UNCERTAIN)
-    )
+    return mention.kind is not _BODY and mention.status in _HAPPENED and mention.subject is _PATIENT
 
 
 def timeline_of(note: Extracted, dates: Dates) -> tuple[Timeline, Anchors]:
@@ -70,34 +68,45 @@ def _with_care(note: Extracted, folded: str, found: Sequence[Phrase]) -> list[Me
     return mentions
 
 
-def _on(span: Span, base: Base, times: tuple[int, ...]) -> Event:
+@lru_cache(maxsize=1024)
+def _day(base: Base) -> tuple[str | None, Extent]:
     day = Stamp.of(base.stamp.start, min(base.stamp.precision, DAY))
-    return Event(span, date_of(Base(day, base.axis)), None, times, Extent(base.axis, day.bounds, day.bounds))
+    return date_of(Base(day, base.axis)), Extent(base.axis, day.bounds, day.bounds)
 
 
-def _occurrences(anchors: Anchors, mention: Mention, links: Links) -> Iterator[Event]:
+def _on(span: Span, base: Base, times: tuple[int, ...]) -> Event:
+    date, extent = _day(base)
+    return Event(span, date, None, times, extent)
+
+
+def _occurrences(anchors: Anchors, mention: Mention, links: Links) -> list[Event]:
     placed, span = anchors.placed, Span(*mention[:3])
-    others = tuple(index for index in links.others if index in placed) if links.others else ()
-    length = next((placed[index].phrase for index in others if placed[index].time.kind == INTERVAL), None)
-    when = [index for index in links.when if index in placed]
-    for index in when:
-        own, times = placed[index], (index, *others)
-        lasting = _lasting(anchors, mention, length, own) if length else None
-        yield (
-            Event(span, *lasting[:2], times, lasting[2])
-            if lasting
-            else Event(span, own.date, own.until, times, own.extent)
-        )
-    if when:
-        return
+    if not links.others and len(links.when) == 1 and (own := placed.get(links.when[0])):  # The usual case.
+        return [Event(span, own.date, own.until, tuple(links.when), own.extent)]
+    others = tuple([index for index in links.others if index in placed])
+    length = (
+        next((placed[index].phrase for index in others if placed[index].time.kind == INTERVAL), None)
+        if others
+        else None
+    )
+    events = []
+    for index in links.when:
+        if own := placed.get(index):
+            date, until, extent = (length and _lasting(anchors, mention, length, own)) or (
+                own.date,
+                own.until,
+                own.extent,
+            )
+            events.append(Event(span, date, until, (index, *others), extent))
+    if events:
+        return events
     if anchors.stated and (stamp := anchors.stated_for(mention)):
-        yield _on(span, Base(stamp), others)
-    elif length and (lasting := _lasting(anchors, mention, length, None)):
-        yield Event(span, *lasting[:2], others, lasting[2])
-    elif links.is_present and not (length or links.when or anchors.is_summary or mention.section == "既往史"):
-        yield _on(span, anchors.now(mention.start), others)
-    else:
-        yield Event(span, None, None, others, None)
+        return [_on(span, Base(stamp), others)]
+    if length and (lasting := _lasting(anchors, mention, length, None)):
+        return [Event(span, *lasting[:2], others, lasting[2])]
+    if links.is_present and not (length or links.when or anchors.is_summary or mention.section == "既往史"):
+        return [_on(span, anchors.now(mention.start), others)]
+    return [Event(span, None, None, others, None)]
 
 
 def _lasting(
@@ -114,8 +123,7 @@ def _lasting(
         far, bounds = counted(base, length, BEFORE if is_complaint else AFTER)
     except (ValueError, OverflowError):
         return None
-    day = Stamp.of(base.stamp.start, min(base.stamp.precision, DAY))
-    near = time.extent.start if time and time.extent else day.bounds
+    near = (time.extent if time and time.extent else _day(base)[1]).start
     if is_complaint:
         return date_of(far), date_of(base), Extent(base.axis, bounds, near)
     return date_of(base), date_of(far), Extent(base.axis, near, bounds)
