@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from bingli.pipeline.selection import select
     from bingli.pipeline.timelines import timeline
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BingliError", "BingliWarning", "Document", "Entity", "Event", "Extracted", "InputError", "Lexicon", "Measurement",
     "Mention", "ModelError", "Report", "Tagger", "Term", "Time", "Timeline", "build_lexicon", "compare",

@@ -15,7 +15,9 @@ ROOT = Path(__file__).parents[1]
 # numba notices a change only in a kernel's own file, not in those it inlines, so the cache is keyed by all of them.
 _kernels = [path.read_bytes() for path in sorted(ROOT.glob("*/*.py"))]
 _digest = hashlib.sha256(b"".join(text for text in _kernels if b"@kernel" in text or b"@in" in text)).hexdigest()[:16]
-os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(tempfile.gettempdir(), f"bingli-kernels-{_digest}")))
+# Two processes that compile at once can overwrite each other's entries, so each worker has its own.
+_worker = os.environ.get("PYTEST_XDIST_WORKER", "gw0")
+os.environ["NUMBA_CACHE_DIR"] = str(Path(tempfile.gettempdir(), f"bingli-kernels-{_digest}-{_worker}"))
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests themselves run side by side.
 

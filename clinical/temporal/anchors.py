@@ -70,7 +70,9 @@ class Anchors:
 
     def _read_fields(self, dates: Dates) -> None:
         """入院日期：… dates an event. 记录时间：… or a dated heading dates an entry, and a text may hold several."""
-        unknown, stated, entries = Base.of(dates.written, NOW), {}, []
+        unknown = Base.of(dates.written, NOW)
+        stated: dict[str, Stamp] = {}
+        entries: list[tuple[int, Base]] = []
         resolver = Resolver(self.text, self.folded, lambda position: unknown, lambda name, phrase: unknown)
         for phrase in self.phrases:
             if phrase.names and (placed := resolver(phrase)) and placed.base and placed.date:

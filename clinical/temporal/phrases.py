@@ -122,7 +122,9 @@ class Phrase:
 def phrases(folded: str) -> Iterator[Phrase]:
     text = folded.translate(_TRADITIONAL) if _ANY_TRADITIONAL.search(folded) else folded
     text = _LETTER_FOR_ZERO.sub("〇", text) if "二o" in text else text
-    position, previous, dated = 0, None, None
+    position = 0
+    previous: Phrase | None = None
+    dated: Point | None = None
     while candidate := _CANDIDATE.search(text, position):
         start = candidate.start()
         listed = previous.point if previous and _LISTED.fullmatch(text, previous.end, start) else None

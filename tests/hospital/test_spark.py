@@ -87,6 +87,11 @@ def test_extraction_equals_the_local_one_with_the_hospitals_own_files(frame, tex
     assert dict(found.dtypes)["bingli"].startswith("struct<entities:array<struct<start:int,end:int,label:string")
 
 
+def test_the_documented_example(spark, root, capsys):
+    exec((root / "docs" / "spark.md").read_text("utf-8").split("```")[1].removeprefix("python"), {})
+    assert "absent" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

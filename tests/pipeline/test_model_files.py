@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import bingli
 from bingli import Lexicon, ModelError, Term
 from bingli.corpus import container
+from bingli.corpus.relations.pairs import Sentences
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -104,6 +105,19 @@ def test_models_of_released_formats_give_what_they_gave(name):
     found = bingli.load(RELEASED / f"{name}.bingli").tag(expected["text"], confidence=True).entities
     assert [list(entity[:4]) for entity in found] == [entity[:4] for entity in expected["entities"]]
     assert [entity.confidence for entity in found] == pytest.approx([e[4] for e in expected["entities"]], abs=2e-4)
+
+
+@pytest.mark.parametrize("name", ["dialogue-linear-1", "dialogue-cliner-1"])
+def test_dialogue_models_of_released_formats(name):
+    (found,) = bingli.dialogue.extract("医生：发烧吗？ 患者：没有 患者：我最近总是头疼", RELEASED / f"{name}.bingli")
+    assert [finding[1:3] for finding in found.findings] == [("发热", "阴性"), ("头痛", "阳性")]
+
+
+@pytest.mark.parametrize("name", ["relations-linear-1", "relations-onnx-1"])
+def test_relation_models_of_released_formats(name):
+    spans = bingli.relations.Span(0, 2, "症状"), bingli.relations.Span(4, 6, "症状")
+    pairs = [Sentences(text).pair(*spans) for text in ("发热较前咳嗽，1天", "发热转入咳嗽，1天")]
+    assert bingli.relations.load(RELEASED / f"{name}.bingli").classify(pairs) == ["先", "后"]
 
 
 def test_a_ruled_model_with_a_new_label_keeps_its_base(crf, held_out, model, tmp_path):
