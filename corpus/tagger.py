@@ -41,7 +41,7 @@ def batches(notes: Iterable[_Note], characters: int) -> Iterator[list[_Note]]:
     size = 0
     for note in notes:
         batch.append(note)
-        size += len(_text(note)) + 1
+        size += len(text_of(note)) + 1
         if size >= characters:
             yield batch
             batch, size = [], 0
@@ -69,14 +69,14 @@ class BaseTagger(ABC):
 
     def tag(self, text: str | Document, *, confidence: bool = False) -> Document:
         """Tag one note. A `Document` keeps its id."""
-        return _tagged(text, self._find_in_one(_text(text), confidence))
+        return _tagged(text, self._find_in_one(text_of(text), confidence))
 
     def tag_many(self, texts: Iterable[str | Document], *, confidence: bool = False) -> Iterator[Document]:
         """Tag notes lazily and in order."""
         if isinstance(texts, str):
             raise TypeError("tag_many takes several notes. Call tag for one.")
         for batch in batches(texts, self.batch_characters):
-            plain = list(map(_text, batch))
+            plain = list(map(text_of, batch))
             if max(map(len, plain)) <= WINDOW_CHARACTERS:
                 yield from map(_tagged, batch, self.find(plain, confidence))
             else:
@@ -100,7 +100,7 @@ class BaseTagger(ABC):
         )
 
 
-def _text(note: str | Document) -> str:
+def text_of(note: str | Document) -> str:
     if isinstance(note, str):
         return note
     if isinstance(note, Document):

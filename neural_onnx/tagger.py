@@ -63,7 +63,9 @@ class NeuralTagger(BaseTagger):
             batch = gather(arrays, *bucket)
             found = self.graph(batch.feeds)
             if found.shape != (*batch.core.shape, scores.shape[1]) or not np.abs(found).max() < _MAX_SCORE:
-                raise ModelError("The model's graph gives scores that make no sense. Copy or train it again.")
+                raise ModelError(
+                    "The network's scores make no sense. Copy the model again, or train it with a lower --rate."
+                )
             scores[batch.cells] = found[batch.core]
 
         work = list(buckets(cut(cells, self.inputs.length), self.inputs.length, self.graph.batch))
@@ -75,7 +77,8 @@ class NeuralTagger(BaseTagger):
         return lattice.spread(scores), cells.lines
 
     def find(self, texts: Sequence[str], confidence: bool) -> list[tuple[Entity, ...]]:
-        return self.decoder.entities(texts, *self.scores(texts), confidence)
+        found = self.decoder.entities(texts, *self.scores(texts), confidence)
+        return [tuple(entity for entity in own if not entity.text.isspace()) for own in found]
 
     def parts(self) -> Mapping[str, Any]:
         return {**self.inputs.to_parts(), "transitions.npy": self.decoder.transitions, GRAPH: self.graph.data}

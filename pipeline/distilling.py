@@ -1,6 +1,7 @@
 """Teach the CRF what a slower, better tagger knows."""
 
 from collections.abc import Iterable
+from os import PathLike
 
 from ..corpus.document import Document
 from ..corpus.errors import InputError, warn
@@ -11,13 +12,13 @@ from ..corpus.tagger import BaseTagger, Tagger
 from ..crf.settings import Progress, Settings
 from ..crf.training import labels_of, train_crf
 from ..lexicon.terms import Lexicon
-from .models import as_lexicon, texts_of, with_rules
+from .models import as_lexicon, load, texts_of, with_rules
 
 
 def distill(
     documents: Iterable[Document],
     *,
-    teacher: Tagger,
+    teacher: Tagger | str | PathLike[str],
     unlabelled: Iterable[str | Document],
     lexicon: Lexicon | Paths = (),
     dev: Iterable[Document] = (),
@@ -31,7 +32,7 @@ def distill(
     `labelling` is told of the notes that the teacher has done, and `progress` of the CRF's epochs.
     """
     notes, held_out, terms = check_entities(documents), check_entities(dev), as_lexicon(lexicon)
-    labels = labels_of(notes)
+    labels, teacher = labels_of(notes), load(teacher) if isinstance(teacher, str | PathLike) else teacher
     if missing := [label for label in labels if label not in teacher.labels]:
         raise InputError(
             f"The teacher never gives these labels, so the CRF would unlearn them: {', '.join(missing[:20])}. "

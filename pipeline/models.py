@@ -9,10 +9,11 @@ from ..corpus import container
 from ..corpus.document import Document
 from ..corpus.errors import InputError, warn
 from ..corpus.extras import need
+from ..corpus.provenance import Provenance
 from ..corpus.reading import Paths
 from ..corpus.schemes import Scheme
 from ..corpus.spans import check_entities
-from ..corpus.tagger import BaseTagger
+from ..corpus.tagger import BaseTagger, text_of
 from ..crf.settings import Progress, Settings, Trainer
 from ..features.templates import DEFAULT_GROUPS, Group
 from ..lexicon.reading import read_lexicon
@@ -48,7 +49,9 @@ def load(
 
     A neural model runs on `device`, and on a CPU in that many threads: by default, one for each core.
     """
-    file = starter_path() if path is None else Path(path)
+    file, device = starter_path() if path is None else Path(path), device or "cpu"
+    if (file / "config.json").is_file():
+        raise ModelError(f"{file}: this is a Hugging Face model's folder. Make a model file of it with import-model.")
     with container.opened(file) as opened:
         tagger: BaseTagger
         match opened.manifest["kind"]:
@@ -91,7 +94,7 @@ def with_rules(tagger: BaseTagger, rules: Lexicon) -> BaseTagger:
 def texts_of(notes: Iterable[str | Document]) -> list[str]:
     if isinstance(notes, str | PathLike):
         raise TypeError("Expected notes. Read a file with bingli.read first.")
-    return [note if isinstance(note, str) else note.text for note in notes]
+    return list(map(text_of, notes))
 
 
 def need_training(purpose: str) -> None:
@@ -106,8 +109,9 @@ def import_model(name: str | PathLike[str]) -> BaseTagger:
     return import_classifier(str(name), usable_cores())
 
 
-def quantise(tagger: BaseTagger) -> BaseTagger:
+def quantise(tagger: BaseTagger | str | PathLike[str]) -> BaseTagger:
     """A neural tagger with its large matrices in eight bits: smaller and quicker, and nearly as accurate."""
+    tagger = tagger if isinstance(tagger, BaseTagger) else load(tagger)
     if isinstance(tagger, Overridden):
         return Overridden(quantise(tagger.base), tagger.lexicon)
     from ..neural_onnx.tagger import NeuralTagger
@@ -147,6 +151,7 @@ def train(
 ) -> BaseTagger:
     """Train a tagger on annotated notes. `docs/training.md` explains the options, and `docs/neural.md` the last ten."""
     kind = choice(Architecture, arch)
+    without = without.replace(",", " ").split() if isinstance(without, str) else without
     texts, parts = texts_of(unlabelled), tuple(dict.fromkeys(choice(neural.Part, name) for name in without))
     architectures.check_options(
         kind,
@@ -171,6 +176,13 @@ def train(
     if kind == Architecture.DICTIONARY:
         return with_rules(DictionaryTagger.build(notes, terms), Lexicon(rules))
 
+    held_out = check_entities(dev)
+
+    def finished(tagger: BaseTagger) -> BaseTagger:
+        """The dev notes chose its epoch, so they are no fair test either."""
+        tagger.provenance = tagger.provenance.having_met(Provenance.of(held_out, {}).notes)
+        return with_rules(tagger, Lexicon(rules))
+
     if kind.is_neural:
         need_training(f"Training {kind}")
         from ..neural_onnx.training.fitting import Material, train_network
@@ -191,14 +203,14 @@ def train(
             without=parts,
         )
         network = train_network(
-            Material(notes, terms, check_entities(dev), texts, Path(hownet) if hownet else None),
+            Material(notes, terms, held_out, texts, Path(hownet) if hownet else None),
             choices,
             device=device,
             threads=usable_cores(),
             checkpoint=Path(checkpoint) if checkpoint else None,
             progress=progress,
         )
-        return with_rules(network, Lexicon(rules))
+        return finished(network)
 
     from ..crf.tagger import CrfTagger
     from ..crf.training import train_crf
@@ -216,5 +228,5 @@ def train(
         seed=seed,
         private=private,
     )
-    tagger = train_crf(notes, terms, settings, dev=check_entities(dev), earlier=init, progress=progress)
-    return with_rules(tagger, Lexicon(rules))
+    tagger = train_crf(notes, terms, settings, dev=held_out, earlier=init, progress=progress)
+    return finished(tagger)

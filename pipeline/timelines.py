@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date as Date
 from functools import lru_cache
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..clinical.table import records_of
 from ..clinical.temporal.anchors import Dates
@@ -17,12 +17,10 @@ from ..corpus.errors import InputError
 from ..corpus.extracted import Extracted
 from ..corpus.folding import fold
 from ..corpus.formats.tables import heading_key
-from ..corpus.reading import Paths
 from ..corpus.relations.model import RelationModel
 from ..corpus.relations.pairs import Relation, Sentences, Span
 from ..corpus.tagger import BaseTagger
 from ..corpus.timed import Timeline
-from ..lexicon.terms import Lexicon
 from .extracting import extract
 
 if TYPE_CHECKING:
@@ -151,25 +149,11 @@ def timeline(
     date_column: str | None = None,
     group_by: str | None = None,
     relation_model: RelationModel | str | PathLike[str] | None = None,
-    lexicon: Lexicon | Paths = (),
-    cues: Paths = (),
-    keep_entities: bool = False,
-    confidence: bool = False,
-    text_columns: str | Sequence[str] = (),
-    id_column: str | None = None,
+    **options: Any,
 ) -> list[Timeline]:
-    """As `extract`, and then place the events in time. `docs/timeline.md` explains the options."""
+    """`extract` with those options, and then place the events in time. `docs/timeline.md` explains the rest."""
     from .relations import load
 
     model = load(relation_model) if isinstance(relation_model, str | PathLike) else relation_model
-    notes = extract(
-        documents,
-        tagger,
-        lexicon=lexicon,
-        cues=cues,
-        keep_entities=keep_entities,
-        confidence=confidence,
-        text_columns=text_columns,
-        id_column=id_column,
-    )
+    notes = extract(documents, tagger, **options)
     return list(with_model(joined(notes, group_by, Dating(date_column, None if date is None else str(date))), model))

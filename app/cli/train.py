@@ -131,9 +131,9 @@ def protect_model(output: Path, inputs: list[Path]) -> None:
 
 
 def save_trained(tagger: "BaseTagger", output: Path, notes: int, dev: Path | None, held_out: "list[Document]") -> None:
-    from ...corpus.scoring import evaluate
+    from ...corpus.scoring import strict_score
 
     tagger.save(output)
     say(f"Wrote {output}. Notes: {notes:,}. Labels: {', '.join(tagger.labels)}.")
     if held_out:
-        say(f"F1 on {dev}: {evaluate(tagger, held_out).f1:.2f}.")
+        say(f"F1 on {dev}: {strict_score(held_out, tagger.tag_many(held_out)).f1:.2f}.")

@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from ...corpus.errors import InputError
-from ...corpus.files import atomic
+from ...corpus.files import atomic, check_writable
 
 SHORTEST_GAP = 20.0
 """Seconds between two saves. They are further apart if saving would take over a twentieth of the time."""
@@ -22,6 +22,10 @@ class Checkpoint:
     job: str
     """A digest of the notes and settings. Only the same job may go on from the file."""
     _due: float = field(default_factory=lambda: time.monotonic() + SHORTEST_GAP)
+
+    def __post_init__(self) -> None:
+        if self.path:
+            check_writable(self.path)
 
     def read(self) -> dict[str, Tensor]:
         if not self.path or not self.path.exists():

@@ -121,7 +121,7 @@ def train_network(
     with seeded(settings.seed, place):
         network, inputs, examples = build(material, labels, settings)
         check_size(network)
-        slow = place.type == "cpu" and settings.recipe.encoder_rate
+        slow = place.type == "cpu" and settings.recipe.encoder_rate and not settings.layers
         _log.info(
             f"Training {settings.design} on the device {place}."
             + (" A full-sized encoder takes hours there: --freeze or --layers 3 is quicker." if slow else "")

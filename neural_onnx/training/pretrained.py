@@ -42,7 +42,7 @@ def _quiet_transformers() -> Iterator[Any]:
 def _open(name: str, layers: int | None, classifier: bool) -> tuple[Any, Any]:
     """No code of the model's own is ever run."""
     if not Path(name).is_dir():
-        if Path(name).exists() or Path(name).is_absolute() or name.startswith("."):
+        if Path(name).exists() or Path(name).is_absolute() or name.startswith(".") or name.endswith(("/", "\\")):
             raise InputError(f"{name}: there is no such folder. Name the one that holds config.json, or a hub model.")
         _log.info(f"Fetching {name} from the Hugging Face hub, unless it is in the cache.")
     with _quiet_transformers() as transformers:
@@ -75,7 +75,9 @@ def _tokens(tokenizer: Any, name: str) -> tuple[np.ndarray, list[int]]:
     vocabulary = tokenizer.get_vocab()
     marks = [tokenizer.pad_token_id, tokenizer.unk_token_id, tokenizer.cls_token_id, tokenizer.sep_token_id]
     if None in marks or not all(character in vocabulary for character in _COMMON):
-        raise InputError(f"{name}: this is not a BERT-style model with a token for each Chinese character.")
+        raise InputError(
+            f"{name}: this is not a BERT-style model with a token for each Chinese character, or its vocab.txt is missing."
+        )
     single = sorted((token for token in vocabulary if len(token) == 1), reverse=True)
     single.sort(key=lambda token: (token in _FULL_WIDTH, token == fold(token)))  # Of those that fold alike, the last.
     known = {ord(fold(token)): vocabulary[token] for token in single}

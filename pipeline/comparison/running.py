@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass
@@ -71,7 +72,7 @@ class _Bench:
         model = self.cache / f"{key}.bingli"
         if Architecture(options["arch"]).is_neural:
             options = {**options, "device": self.device or "auto", "checkpoint": model.with_suffix(".checkpoint")}
-        if not model.is_file():
+        if not zipfile.is_zipfile(model):  # It is missing, or was cut short.
             model.with_suffix(".json").unlink(missing_ok=True)
         training = self._cached(key, f"Training {name}", tasks.train, self.train, options, model)
         return {**self.measured(name, model), **training}
