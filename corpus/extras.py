@@ -8,4 +8,7 @@ from .errors import BingliError
 def need(extra: str, purpose: str, *modules: str) -> None:
     """Stop with the install command unless the modules are there. Nothing is imported."""
     if not all(map(find_spec, modules)):
-        raise BingliError(f'{purpose} needs the {extra} extra. In bingli\'s source folder: pip install ".[{extra}]"')
+        raise BingliError(
+            f"{purpose} needs the {extra} extra. For an offline install, add it to bundle.py's --extras. "
+            f'Otherwise, in bingli\'s source folder: pip install ".[{extra}]"'
+        )

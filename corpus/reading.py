@@ -33,15 +33,15 @@ def as_paths(paths: Paths) -> list[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Everything below a folder but hidden files and Office's lock files, with 2 before 10."""
+    """Everything below a folder but hidden files, and the scratch files of Office and Spark, with 2 before 10."""
 
     def fail(error: OSError) -> None:
         raise error
 
     found = []
     for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "_temporary"))]
+        found += [Path(parent, name) for name in names if not name.startswith((".", "~$", "_SUCCESS"))]
     return sorted(found, key=lambda path: (re.sub(r"\d+", lambda run: run[0].zfill(30), path.as_posix()), path))
 
 

@@ -143,7 +143,8 @@ def report_on(
     trained_on = sum(fingerprint(note.text) in record.notes for note in notes)
     if trained_on:
         warn(
-            f"{trained_on} of the {len(notes)} test notes were in the model's training data or --dev, which flatters it."
+            f"{trained_on} of the {len(notes)} test notes were in the model's training data or --dev, "
+            "which flatters it."
         )
     if unknown := sorted(set(labels[2]) - set(given)):
         warn(f"The model never gives these labels of the corpus: {', '.join(unknown)}.")

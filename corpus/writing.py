@@ -38,7 +38,7 @@ class Format(StrEnum):
             return cls({"native": "jsonl", "columns": "bmes", "conll": "bio", "htm": "html"}.get(name, name))
         except ValueError:
             raise InputError(
-                f"{path}: cannot tell what to write. End the name in .xlsx, .csv, .jsonl or .html, "
+                f"{path}: cannot tell what to write. End the name in .xlsx, .csv, .jsonl, .parquet or .html, "
                 f"or give --to one of: {', '.join(cls)}."
             ) from None
 
@@ -46,7 +46,9 @@ class Format(StrEnum):
     def of_results(cls, path: Path) -> "Format":
         """For results that say more than a corpus's formats can hold."""
         if path.suffix.lower() not in (".xlsx", ".csv", ".tsv", ".jsonl", ".parquet", ".html", ".htm"):
-            raise InputError(f"{path}: cannot tell what to write. End the name in .xlsx, .csv, .jsonl or .html.")
+            raise InputError(
+                f"{path}: cannot tell what to write. End the name in .xlsx, .csv, .jsonl, .parquet or .html."
+            )
         return cls.of(path)
 
     @property

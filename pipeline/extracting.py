@@ -125,7 +125,7 @@ def to_frame(documents: Iterable[Document | Extracted], *, measurements: bool = 
 
 
 def format_of(path: Path, to: str | None) -> Format:
-    form = Format.of(path, to)
+    form = Format.of(path, to) if to or path.suffix[1:].lower() in tuple(Format) else Format.of_results(path)
     if form not in FORMATS:
         raise InputError(f"{path}: {form} cannot hold a status. Write one of: {', '.join(FORMATS)}.")
     return form

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..corpus import container
 from ..corpus.document import Document
-from ..corpus.errors import InputError, warn
+from ..corpus.errors import InputError, ModelError, warn
 from ..corpus.extras import need
 from ..corpus.provenance import Provenance
 from ..corpus.reading import Paths

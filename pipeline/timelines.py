@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date as Date
+from datetime import datetime
 from functools import lru_cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -32,6 +34,7 @@ _DATE_HEADINGS = (
 )
 """The surest first."""
 _ANCHOR_HEADING = re.compile("(入院|出院|手术)(?:日期|时间)")
+_IN_UTC = re.compile(r"(?<!00:00:00)(?:z|\+00:?00)$")
 _EMPTY = ("", "-", "/", "无", "null", "none", "nan", "nat", "n/a", "na")
 _NO_RELATION = ("none", "no_relation", "无", "o")
 BORROWED_DAYS = 90
@@ -51,6 +54,9 @@ def _date_columns(headings: tuple[str, ...], named: str | None) -> tuple[list[st
 
 def _stamp(cell: str, place: str) -> Stamp | None:
     folded = fold(cell).strip().removeprefix("'")
+    if _IN_UTC.search(folded):  # A program wrote it, and the note's day is that of the hospital's clock.
+        with suppress(ValueError, OverflowError, OSError):
+            folded = f"{datetime.fromisoformat(folded.upper()).astimezone():%Y-%m-%d %H:%M}"
     if (stamp := from_cell(folded)) or folded in _EMPTY:
         return stamp
     raise InputError(

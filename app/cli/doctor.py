@@ -23,8 +23,7 @@ def doctor(as_json: AsJson = False) -> None:
         print("Encodings: {files} for file names, {locale} for the locale".format_map(report["encodings"]))
         print(f"Packages: {_listed(report['packages'])}")
         for name, extra in report["extras"].items():
-            missing = f'not installed. To add it: pip install ".[{name}]"'
-            print(f"Extra {name}: {_listed(extra['packages']) if extra['installed'] else missing}")
+            print(f"Extra {name}: {_listed(extra['packages']) if extra['installed'] else 'not installed'}")
         print(f"Execution providers: {', '.join(report['providers']) or 'none, without a working onnxruntime'}")
         for name, test in report["tests"].items():
             print(f"Test {name}: {'passed' if test['passed'] else 'FAILED, ' + test['problem']} ({test['seconds']} s)")

@@ -18,7 +18,7 @@ def extract(
         typer.Option(
             "--output",
             "-o",
-            help="The table as .xlsx or .csv, every detail as .jsonl, or a page to read as .html. "
+            help="The table as .xlsx or .csv, every detail as .jsonl or .parquet, or a page to read as .html. "
             "Without it, a terminal gets colours and a pipe JSON Lines.",
         ),
     ] = None,

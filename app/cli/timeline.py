@@ -17,7 +17,7 @@ def timeline(
         typer.Option(
             "--output",
             "-o",
-            help="A drawn timeline as .html, a table as .xlsx or .csv, or every detail as .jsonl. "
+            help="A drawn timeline as .html, a table as .xlsx or .csv, or every detail as .jsonl or .parquet. "
             "Without it, a terminal gets a list and a pipe JSON Lines.",
         ),
     ] = None,

@@ -1,13 +1,16 @@
 """Parquet in and out, and the Arrow types of the results, which Spark uses too."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from datetime import UTC
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from ..errors import InputError
 from ..extras import need
 from .sheets import cell_text
+from .xlsx import MARK
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -67,6 +70,8 @@ def write(records: Iterable[dict[str, Any]], command: str, path: Path) -> None:
     arrow, rest = _arrow(), iter(records)
     names = ("id",) if command == "dialogue" else ("id", "column", "text")
     schema = arrow.schema([*((name, arrow.string()) for name in names), *result_fields(command)])
+    if command != "tag":  # Tagged notes are a corpus, and may be read again.
+        schema = schema.with_metadata({"category": MARK})
     with path.open("wb") as stream, arrow.parquet.ParquetWriter(stream, schema) as writer:
         group: list[Any] = []
         while some := list(islice(rest, _ROWS)):
@@ -91,14 +96,20 @@ def _plain(value: Any) -> Any:
 def records(path: Path) -> Iterator[tuple[str, int, dict[str, Any]]]:
     """Each row, with the words for its place."""
     arrow = _arrow()
+    # A data set keeps the columns that it is divided by in its folders' names.
+    named = takewhile(lambda parts: parts[1], (unquote(folder.name).partition("=") for folder in path.parents))
+    partitions = {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, _, value in named}
     try:
         with path.open("rb") as stream, arrow.parquet.ParquetFile(stream) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if any(group.total_byte_size > _BYTES_IN_A_GROUP for group in groups):
                 raise InputError(f"{path}: a row group expands to more than 2 GiB. Write it with smaller groups.")
             rows = (row for batch in file.iter_batches(_ROWS, use_threads=False) for row in batch.to_pylist())
+            # Spark's usual timestamps are in UTC, and do not say so.
+            instants = {column.path for column in file.schema if column.physical_type == "INT96"}
             for number, row in enumerate(rows, 1):
-                yield "row", number, {key: _plain(value) for key, value in row.items()}
+                row |= {key: row[key].replace(tzinfo=UTC) for key in instants if row.get(key)}
+                yield "row", number, partitions | {key: _plain(value) for key, value in row.items()}
     except (InputError, PermissionError, MemoryError):
         raise
     except (arrow.ArrowException, OSError, ValueError, OverflowError):

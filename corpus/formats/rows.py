@@ -62,6 +62,9 @@ def is_result(path: Path) -> bool:
         ):
             return MARK.encode() in properties.read(1 << 16)
     with path.open("rb") as stream:
+        if path.suffix.lower() == ".parquet":
+            stream.seek(max(path.stat().st_size - (1 << 16), 0))
+            return MARK.encode() in stream.read()
         return stream.read(100).startswith(",".join(HEADINGS).encode("utf-8-sig"))
 
 

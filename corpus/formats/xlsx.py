@@ -19,7 +19,7 @@ MARK = "bingli results"
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 CELL_CHARACTERS = 32_767
 WIDTHS = {"编号": 14, "类别": 12, "实体": 26, "上下文": 76, "标注": 26, "预测": 26}
-_SPECIAL = re.compile("[&<>\x00-\x08\x0b-\x1f\ufffe\uffff\ud800-\udfff]|_(?=x[0-9a-fA-F]{4}_)")
+_SPECIAL = re.compile("[&<>\x00-\x08\x0b-\x1f\ufffe\uffff\ud800-\udfff]|_(?=x[0-9a-fA-F]{4}[_\x00-\x1f])")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _EXTENT = re.compile(rb'<dimension ref="(?:A1:)?([A-Z]+)1"')
 _REMEMBERED = 50_000

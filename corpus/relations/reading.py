@@ -42,14 +42,15 @@ def _file(path: Path, repairs: Repairs) -> Iterator[Related]:
         yield _brat(path.with_suffix(".txt"), path.with_suffix(".ann"), repairs)
         return
     for unit, number, record in records.records_in(file_lines(path), str(path)):
-        place = f"{path}, {unit} {number}"
+        settler = Settler("", repairs, f"{path}, {unit} {number}")
         try:
-            yield _native(record, str(number), Settler(record["text"] + "", repairs, place))
+            settler.text = record["text"] + ""
+            yield _native(record, str(number), settler)
         except InputError:
             raise
         except (LookupError, TypeError, ValueError, AttributeError, StopIteration, OverflowError):
             raise InputError(
-                f'{place}: write it as {{"text": "…", "relations": [{{"head": …, "tail": …, "label": "before"}}]}}, '
+                f'{settler.place}: write it as {{"text": "…", "relations": [{{"head": …, "tail": …, "label": "before"}}]}}, '
                 'where head and tail are each {"start": 0, "end": 2, "label": "…"}.'
             ) from None
 
@@ -59,10 +60,11 @@ def _span(pieces: list[tuple[int, int]], label: str) -> Span | None:
 
 
 def _native(record: dict[str, Any], fallback: str, settler: Settler) -> Related:
-    relations = []
+    relations, place = [], settler.place
     for number, relation in enumerate(record.get("relations") or (), 1):
+        settler.place = f"{place}, relation {number}"
         sides = [records.annotation(relation[side]) for side in ("head", "tail")]
-        head, tail = (_span(settler.pieces(side, f"relation {number}"), side.label) for side in sides)
+        head, tail = (_span(settler.pieces(side, "a span"), side.label) for side in sides)
         if not (label := cell_text(relation["label"]).strip()):
             raise ValueError
         if head and tail:

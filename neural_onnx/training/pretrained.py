@@ -76,7 +76,8 @@ def _tokens(tokenizer: Any, name: str) -> tuple[np.ndarray, list[int]]:
     marks = [tokenizer.pad_token_id, tokenizer.unk_token_id, tokenizer.cls_token_id, tokenizer.sep_token_id]
     if None in marks or not all(character in vocabulary for character in _COMMON):
         raise InputError(
-            f"{name}: this is not a BERT-style model with a token for each Chinese character, or its vocab.txt is missing."
+            f"{name}: this is not a BERT-style model with a token for each Chinese character, "
+            "or its vocab.txt is missing."
         )
     single = sorted((token for token in vocabulary if len(token) == 1), reverse=True)
     single.sort(key=lambda token: (token in _FULL_WIDTH, token == fold(token)))  # Of those that fold alike, the last.

@@ -27,6 +27,17 @@ def test_parquet_holds_what_json_lines_does(cli, tmp_path, command):
     assert (wanted[0]["entities"][0].get("date") == "2019-05-03") == (command == "timeline")
 
 
+def test_a_data_set_as_spark_leaves_it(cli, tmp_path):
+    table = pa.table({"科室": ["内科"], "日期": [datetime.datetime(2019, 5, 5, 23, 30)], "病历": ["今日出现发热"]})
+    for folder in ("set", "set/_temporary"):
+        pq.write_to_dataset(
+            table, tmp_path / folder, ["科室"], use_deprecated_int96_timestamps=True, store_schema=False
+        )
+    assert cli("extract", "set", "-o", "set/结果.parquet").returncode == 0
+    (line,) = cli("timeline", "set", "--group-by", "科室", env={"TZ": "CST-8"}).stdout.splitlines()
+    assert json.loads(line).items() >= {"group": "内科", "date": "2019-05-06T07:30"}.items()
+
+
 def test_a_corpus_comes_back_whole(notes, tmp_path):
     bingli.write(notes, tmp_path / "a.parquet")
     assert bingli.read(tmp_path / "a.parquet") == notes

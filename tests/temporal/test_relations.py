@@ -133,9 +133,9 @@ def test_brat_and_json_lines_give_the_same(tmp_path):
     [
         (
             {"head": {"start": 0, "end": 9, "label": "a"}, "tail": [0, 1, "a"], "label": "x"},
-            "relation 1 runs from 0 to 9",
+            "relation 1: a span runs from 0 to 9",
         ),
-        ({"head": 1, "tail": 2, "label": "x"}, "line 1: write it as"),
+        ({"head": 1, "tail": 2, "label": "x"}, "line 1, relation 1: write it as"),
     ],
 )
 def test_bad_relations(tmp_path, relation, message):
