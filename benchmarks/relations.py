@@ -2,7 +2,7 @@
 
 python benchmarks/relations.py
 
-It takes 45 minutes on one core. Models are kept in `tdt.cache`, and not trained again.
+It takes 35 minutes on one core. Models are kept in `tdt.cache`, and not trained again.
 """
 
 import re

@@ -50,7 +50,8 @@ def _file(path: Path, repairs: Repairs) -> Iterator[Related]:
             raise
         except (LookupError, TypeError, ValueError, AttributeError, StopIteration, OverflowError):
             raise InputError(
-                f'{settler.place}: write it as {{"text": "…", "relations": [{{"head": …, "tail": …, "label": "before"}}]}}, '
+                f"{settler.place}: write it as "
+                '{"text": "…", "relations": [{"head": …, "tail": …, "label": "before"}]}, '
                 'where head and tail are each {"start": 0, "end": 2, "label": "…"}.'
             ) from None
 
