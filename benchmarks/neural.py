@@ -1,8 +1,8 @@
 """The networks beside the CRFs, and the ablation of MFE-MNF. Each suite writes a report in the current folder.
 
-python benchmarks/neural.py small|shortened|frozen|ablation|full [CORPUS]
+python benchmarks/neural.py small|shortened|mfe-mnf|ablation|full [CORPUS]
 
-On one core `small` takes 20 minutes, `shortened` 90, `frozen` 8 and `ablation` 30. `full` needs a GPU.
+On one core `small` takes 20 minutes, `shortened` 90, `mfe-mnf` 45 and `ablation` 30. `full` needs a GPU.
 Finished models are kept, and not trained again.
 """
 
@@ -33,7 +33,7 @@ def main(suite: str, corpus: str = "ccks2019") -> None:
     suites: dict[str, dict[str, dict[str, Any]]] = {
         "small": {"bilstm-crf": {"arch": "bilstm-crf", **small}, "cnn-crf": {"arch": "cnn-crf", **small}},
         "shortened": {"bert-crf-3": BERT | SHORT, "mfe-mnf-3": MFE | SHORT},
-        "frozen": {"mfe-mnf-frozen": FROZEN},
+        "mfe-mnf": {"mfe-mnf-3": MFE | SHORT},
         "ablation": {"whole": FROZEN, **{f"without-{part}": FROZEN | {"without": [part]} for part in ABLATED}},
         "full": {"bert-crf": BERT, "mfe-mnf": MFE},
     }
