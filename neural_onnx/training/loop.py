@@ -56,6 +56,13 @@ def torch_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware, where it multiplies matrices several times faster. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """The caller's own seed stays as it was."""
@@ -88,7 +95,7 @@ class Loop:
         self.optimiser = torch.optim.AdamW(
             [{"params": group, "peak": rate} for rate, group in groups.items()], weight_decay=WEIGHT_DECAY, fused=True
         )
-        self.halved = bool(recipe.encoder_rate) and self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        self.halved = bool(recipe.encoder_rate) and has_bfloat16(self.device)
         self.done = 0
         self.best: _Best | None = None
 

@@ -23,6 +23,18 @@ def test_each_architecture_learns(neural, held_out, arch):
     assert bingli.evaluate(neural(arch), held_out).f1 > 95
 
 
+@pytest.mark.parametrize("in_hardware", [True, False])
+def test_fine_tuning_uses_bfloat16_only_where_the_cpu_has_it(notes, tiny_bert, hownet, monkeypatch, in_hardware):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": in_hardware})
+    crf_loss, seen = fitting.crf_loss, set()
+    monkeypatch.setattr(fitting, "crf_loss", lambda *given: seen.add(given[0].dtype) or crf_loss(*given))
+    options = {"encoder": tiny_bert, "hownet": hownet, "lexicon": Lexicon(["入院"]), "epochs": 1, "device": "cpu"}
+    tagger = bingli.train(notes[:3], arch="mfe-mnf", **options)
+    assert seen == {torch.bfloat16 if in_hardware else torch.float32}
+    stored = onnx.load_model_from_string(tagger.graph.data).graph.initializer
+    assert onnx.TensorProto.BFLOAT16 not in {tensor.data_type for tensor in stored}
+
+
 class Interrupted(Exception):
     pass
 
