@@ -36,7 +36,7 @@ def stamps_of(point: Point, rest: Stamp) -> tuple[Stamp, Stamp]:
     if point.clock:
         hours, *smaller = point.clock
         since = timedelta(
-            hours=_hour(hours, point.part_of_day), **dict(zip(("minutes", "seconds"), smaller, strict=False))
+            hours=hour_of(hours, point.part_of_day), **dict(zip(("minutes", "seconds"), smaller, strict=False))
         )
         found = Stamp(Stamp.of(found.start, DAY).start + since, HOUR + len(smaller))
     return found, found
@@ -50,7 +50,7 @@ def exists(point: Point, rest: Stamp) -> bool:
     return True
 
 
-def _hour(hour: int, part: str | None) -> int:
+def hour_of(hour: int, part: str | None) -> int:
     """Over 23 for the small hours of a night, which fall on the next day."""
     if part in _NIGHT and hour <= 12:
         return hour + 12 if hour >= 5 else hour + 24

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..numerals import number
-from .amounts import NUMERAL, Amount, Recurrence, amount, recurrence
+from .amounts import NUMERAL, Amount, amount
 from .points import EARLIER, NOW, Point, point
-from .stamps import DAY, SECOND
+from .recurring import Recurrence, recurrence
+from .stamps import DAY, SECOND, YEAR
 
 BEFORE, AFTER = "before", "after"
 ADMISSION, DISCHARGE, OPERATION = "入院", "出院", "手术"
@@ -26,7 +27,7 @@ _TRADITIONAL = str.maketrans(
 )
 _ANY_TRADITIONAL = re.compile(f"[{''.join(map(chr, _TRADITIONAL))}]")
 _COUNT = r"[\d一二两三四五六七八九十半数几]"
-_UNIT = "[个整年载月周星礼天日号小钟秒点时世季]|分[钟\\d一二三四五十]|次 ?[/每]"
+_UNIT = "[个整年载月周星礼天日号小钟秒点时世季昼刻]|分[钟\\d一二三四五十]|次 ?[/每]"
 _OPENINGS = {  # First characters, and what must follow them.
     r"\d": (
         r"(?<![\d.].)(?<![a-ce-z].)\d{0,7}(?:\.\d\d?)?(?: ?[-~—至到、] ?\d{1,4}(?:\.\d\d?)?)?[+余多几来数]? ?"
@@ -60,6 +61,7 @@ _SIDE = re.compile(
 )
 _WITHIN = re.compile("以?来(?![我院诊门就本])|[之以]?内(?![科镜分服])")
 _RECENT = re.compile("(?:(?P<recent>最?近)|(?P<past>过去|之?前)|未来|接下来|之?后)的? ?")
+_YEAR_AGO = re.compile("(?P<word>[去前])年的?今[天日]")
 _BOUND = re.compile(r"(?:[或及]?[之以]|[或及]|(?=.[,。;])|(?<=年)(?=前(?![往列])))(?:(?P<before>前)|后)|以来|至今")
 _TO = re.compile(" ?(?:[-~—至到]{1,2}|(?P<and>[和与])) ?")
 _BETWEEN = re.compile("之?间")
@@ -158,6 +160,9 @@ def _at(text: str, start: int, follows: Point | None) -> Phrase | None:
         return None
     if (repeats := recurrence(text, start)) and not text.endswith(("月", "第"), 0, start):
         return Phrase(start, repeats.end, recurrence=repeats, approximate=repeats.approximate)
+    if ago := _YEAR_AGO.match(text, start):
+        years = Amount(ago.end(), ((1 + (ago["word"] == "前"), YEAR), (0, DAY)))
+        return Phrase(start, ago.end(), amount=years, anchor=NOW, direction=BEFORE)
     if found := _from_event(text, start) or _open_range(text, start) or _dated(text, start, follows):
         return found
     if recent := _RECENT.match(text, start):

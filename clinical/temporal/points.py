@@ -36,13 +36,14 @@ _ENTRY = re.compile(r"\d\d?/\d\d?[ :]?")
 """As a nursing record opens its line: 12/1 体温正常."""
 _YEAR = re.compile(
     rf"(?:(?P<full>(?:19|20)\d\d|[一二]{NUMERAL}{{3}}|[两二]千{NUMERAL}{{0,4}})"
-    r"|(?P<short>\d\d|[零〇○一二三四五六七八九]{{2}}))(?: ?年(?!代)度?|(?=[上下]半年))"
+    r"|(?P<short>\d\d|[零〇○一二三四五六七八九]{2}))(?: ?年(?!代)度?|(?=[上下]半年))"
     r"|(?P<word>大前|[今本去前明后同当次翌]|这一?|上上|下下|[上下]一?|第二)年(?![轻龄级])度?"
     r"|(?:(?P<century>\d\d|二十一?|十九|上个?|本)世纪)?(?P<decade>(?:19|20)?\d0|[一二三四五六七八九]十)年代"
     r"|(?P<era>19|2[01]|二十一?|十九|上个?|本)世纪"
 )
 _PART_OF_YEAR = re.compile(
-    rf"(?P<half>[上下前后])个?半年|第?(?P<quarter>[1-4一二三四])个?季度|第(?P<ordinal>{_N})个?(?P<unit>月|周|星期)"
+    rf"(?P<half>[上下前后])个?半年|(?:第|(?!.个))(?P<quarter>[1-4一二三四])个?季度"
+    rf"|第(?P<ordinal>{_N})个?(?P<unit>月|周|星期)"
     r"|年?(?P<edge>初(?![次步诊始])|底|末(?!次)|中(?![午心度])|(?:春|夏|秋|冬)[天季]?)"
 )
 _THIS_QUARTER = re.compile("(上上|下下|[本这上下])一?个?季度")
@@ -139,7 +140,7 @@ def point(text: str, start: int, follows: Point | None = None) -> Point | None:
         found.end = aside.end()
     names_a_day = found.day or found.weekday or (found.shift and found.shift[1] == DAY)
     if names_a_day or not found.has_date:
-        _add_clock(found, text, sure=bool(names_a_day or follows), likely=led or bool(_OPENS.search(before)))
+        add_clock(found, text, sure=bool(names_a_day or follows), likely=led or bool(_OPENS.search(before)))
     return found if found.has_date or found.clock else None
 
 
@@ -282,7 +283,7 @@ def _add_part_of_month(found: Point, match: re.Match[str]) -> None:
         found.shift = (0, MONTH, NOW)
 
 
-def _add_clock(found: Point, text: str, sure: bool, likely: bool) -> None:
+def add_clock(found: Point, text: str, sure: bool, likely: bool) -> None:
     """3点 may be a place on a clock face, 一点 is "a little", and 1:40 may be a titre."""
     part = _PART_OF_DAY.match(text, found.end)
     match = _CLOCK.match(text, part.end() if part else found.end)

@@ -32,6 +32,9 @@ DATED = """
 10余年 ~P10Y | 半月 P0.5M | 一年半 P1.5Y | 两三天 ~P2D | 数天 ~PXD | 1小时30分钟 PT1H30M | 发热3日 P3D | 咳嗽2月 P2M
 高血压12年 P12Y | 近1月 P1M | 术后第3天 P3D | 入院第3天 P2D | 3小时前 PT3H | 术后3月5日 2019-03-05
 每日两次 P1D | q8h PT8H | 100mgpoBID P1D | 3次/日 P1D | 隔日一次 P2D | 每3周1次 P3W | 每周一 XXXX-WXX-1 | 每周一次 P1W
+每年3月 XXXX-03 | 每年三月五日 XXXX-03-05 | 每月一号 XXXX-XX-01 | 每季度 P3M | 每个周末 P1W | 每两周一次 P2W
+每天早上8点 T08 | 每晚9点半 T21:30 | 每周三下午2点 XXXX-WXX-3T14 | 每日8:00 T08:00 | 每天一点 P1D | 每周一到两次 ~P1W
+一八年三月 2018-03 | 去年今日 2018-05-06 | 三个季度 P9M | 一刻钟 PT15M | 一昼夜 P1D | 吸烟三五年 ~P3Y
 """
 
 
@@ -39,6 +42,21 @@ DATED = """
 def test_values(case):
     text, wanted = case.split()
     assert values(text) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "frequency"),
+    [
+        ("每周二、四", "P1W", 2),
+        ("每周一三五", "P1W", 3),
+        ("每周一、周三、周五透析一次", "P1W", 3),
+        ("每周一至周五", "P1W", 5),
+        ("每日8点、20点", "P1D", 2),
+        ("每晚9点口服一次", "T21", 1),
+    ],
+)
+def test_the_days_and_hours_of_a_set_are_no_dates(text, value, frequency):
+    assert [(*time[2:5], time.frequency) for time in times(text)] == [(text, "set", value, frequency)]
 
 
 NOT_TIMES = """血压120/80mmHg 3.5*2.0cm 20mg/日 80次/分 每分钟80次 淋巴结3/12 L4-5 于3-4cm处 在1/2处
