@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..corpus.extracted import STATUS_WORDS, Extracted, Kind, Status, Subject
-from ..corpus.formats.xlsx import CELL_CHARACTERS, Page, write_pages
+from ..corpus.formats.xlsx import CELL_UNITS, Page, fits, write_pages
 from .table import ID_HEADING, PRECEDENCE, Cell, Repeats, Table
 
 _COLOURS = {"有": "#FFD6D6", "阳性": "#FFD6D6", "过敏": "#FFB3B3", "既往": "#FFE9B8", "可疑": "#FFF6C2"}
@@ -109,8 +109,8 @@ def write(table: Table, path: Path) -> None:
     def summary() -> Iterator[list[Cell]]:
         for row in table.rows():
             for index, cell in enumerate(row):
-                if index and isinstance(cell, str) and len(cell) > CELL_CHARACTERS:
-                    parts = (cell[start : start + CELL_CHARACTERS] for start in range(0, len(cell), CELL_CHARACTERS))
+                if index and isinstance(cell, str) and not fits(cell):
+                    parts = (cell[start : start + CELL_UNITS // 2] for start in range(0, len(cell), CELL_UNITS // 2))
                     overflow.extend([row[0], header[index], number, part] for number, part in enumerate(parts, 1))
                     row[index] = _LONG_CELL
             yield row

@@ -17,7 +17,8 @@ from ..errors import InputError
 
 MARK = "bingli results"
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
-CELL_CHARACTERS = 32_767
+CELL_UNITS = 32_767
+"""Of UTF-16, in which a rare character such as 𧿹 takes two."""
 WIDTHS = {"编号": 14, "类别": 12, "实体": 26, "上下文": 76, "标注": 26, "预测": 26}
 _SPECIAL = re.compile("[&<>\x00-\x08\x0b-\x1f\ufffe\uffff\ud800-\udfff]|_(?=x[0-9a-fA-F]{4}[_\x00-\x1f])")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -37,6 +38,10 @@ class Page(NamedTuple):
     """The drop-down list of the column with this heading."""
 
 
+def fits(cell: str) -> bool:
+    return len(cell) <= CELL_UNITS // 2 or len(cell.encode("utf-16-le", "surrogatepass")) <= 2 * CELL_UNITS
+
+
 def _escaped(match: re.Match[str]) -> str:
     """What XML cannot hold is written in Excel's own way, as is an underscore that would be read so."""
     return _ENTITIES.get(match[0]) or f"_x{ord(match[0]):04X}_"
@@ -52,7 +57,7 @@ def _xml_rows(rows: Iterable[Sequence[Any]], columns: Sequence[str]) -> Iterator
             if not isinstance(cell, str):
                 rest = f'"><v>{cell + 0}</v></c>' if isfinite(cell) else '"/>'
             elif not (rest := known.get(cell, "")):
-                if len(cell) > CELL_CHARACTERS:
+                if not fits(cell):
                     raise InputError(f"Row {number} has a cell too long for Excel. Write .csv or .jsonl instead.")
                 text = _SPECIAL.sub(_escaped, cell)
                 keep = ' xml:space="preserve"' if cell[:1].isspace() or cell[-1:].isspace() else ""

@@ -31,9 +31,10 @@ def test_workbook_cells_stay_text_and_overflow_to_another_sheet(tmp_path, monkey
     assert [path.name for path in tmp_path.iterdir()] == ["a.xlsx"]
 
 
-def test_a_cell_too_long_for_excel_is_refused(tmp_path):
+@pytest.mark.parametrize("cell", ["1" * 40_000, "𧿹" * 20_000], ids=["long", "of surrogate pairs"])
+def test_a_cell_too_long_for_excel_is_refused(tmp_path, cell):
     with pytest.raises(InputError, match="too long for Excel"):
-        bingli.write([Document("1" * 40_000, "")], tmp_path / "a.xlsx")
+        bingli.write([Document(cell, "")], tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())
 
 
