@@ -1,6 +1,6 @@
 """Time each command, and its Python and HTTP forms, on a small input, a usual one, and ten times that.
 
-python benchmarks/everything.py [NAME...]      it takes ten minutes on a quiet machine; names choose rows by their start
+python benchmarks/everything.py [NAME...]      it takes five to ten minutes; names choose rows by their start
 
 The notes are CCKS2020's and the unlabelled set's, and the dialogues CMDD's: no code was tuned to them. Every row runs
 on one core, in a process of its own. A command's time includes starting Python. A Python call is timed at its second
