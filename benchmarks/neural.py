@@ -2,7 +2,7 @@
 
 python benchmarks/neural.py small|shortened|ablation|full|all [CORPUS]
 
-On one core with bfloat16, `small` takes 10 minutes, `shortened` 15, `ablation` 90 and `full` 150.
+On one core with bfloat16, `small` takes 10 minutes, `shortened` 15, `ablation` 100 and `full` 150.
 Finished models are kept, and not trained again.
 """
 
@@ -18,12 +18,17 @@ from bingli.neural_onnx.settings import Part
 
 UNLABELLED = bingli.read(DATA / "ner" / "unlabelled.jsonl")
 MFE = {"arch": "mfe-mnf", "hownet": HOWNET}
-SHORT = MFE | {"layers": 3, "epochs": 2, "rate": 1e-4}
+THREE_LAYERS = {"layers": 3, "epochs": 2, "rate": 1e-4}
+SHORT = MFE | THREE_LAYERS
 ABLATED = (Part.WORDS, Part.RADICALS, Part.SEMEMES, Part.BILSTM, Part.GRAPH)
 SUITES: dict[str, dict[str, dict[str, Any]]] = {
     "small": {arch: {"arch": arch, "unlabelled": UNLABELLED} for arch in ("bilstm-crf", "cnn-crf")},
     "shortened": {"mfe-mnf-3": SHORT},
-    "ablation": {"mfe-mnf-3": SHORT, **{f"without-{part}": SHORT | {"without": [part]} for part in ABLATED}},
+    "ablation": {
+        "mfe-mnf-3": SHORT,
+        **{f"without-{part}": SHORT | {"without": [part]} for part in ABLATED},
+        "bert-crf-3": {"arch": "bert-crf", **THREE_LAYERS},
+    },
     "full": {"bert-crf": {"arch": "bert-crf", "epochs": 3}, "mfe-mnf": MFE | {"epochs": 3}},
 }
 SUITES["all"] = SUITES["small"] | SUITES["shortened"] | SUITES["full"]
