@@ -16,11 +16,12 @@ _EVERY = re.compile(
 _HOW_OFTEN = re.compile(rf"[^\W\d一二两三四五六七八九十]{{0,5}}? ?{_TIMES}")
 _WEEKDAY = "[一二三四五六日天](?![次回到至天])"
 _ON = re.compile(
-    rf"(?<=[周期拜])(?:(?P<weekend>末)|(?P<first>[一二三四五六])[到至](?:周|星期)?(?P<last>{_WEEKDAY})"
+    rf"(?<=[周期拜])(?:末|(?P<first>[一二三四五六])[到至](?:周|星期)?(?P<last>{_WEEKDAY})"
     rf"|(?P<weekdays>{_WEEKDAY}(?:[、和及]?(?:周|星期)?[一二三四五六日](?![次回片粒支]))*))"
     rf"|(?<=年)的?(?P<month>{NUMBER})月份?(?:(?P<of_month>{NUMBER})[日号])?"
     rf"|(?<=月)的?(?P<day>{NUMBER})[日号]"
 )
+_ROUGHLY = re.compile("[-~至到余]")
 _AND = re.compile("[、和及]")
 _PER = re.compile(
     rf"(?:{_TIMES}|(?<![\w.])(?P<bare>[1-4])(?=/[日晚周])) ?[/每](?P<count>\d\d?)?"
@@ -51,20 +52,24 @@ def recurrence(text: str, start: int) -> Recurrence | None:
         return Recurrence(latin.end(), Amount(0, (period,)).iso, times, False)
     if not (match := _EVERY.match(text, start) or _PER.match(text, start) or _WITHIN.match(text, start)):
         return None
-    parts = match.groupdict()
     length, unit = in_units(0.5 if match["count"] == "半" else number(match["count"] or "1"), match["unit"])
     if unit >= MINUTE and not match["count"]:  # 每分钟80次 is a rate.
         return None
     if "隔" in match[0] and length == 1 and unit <= DAY:  # 隔日 is every second day.
         length = 2
-    found = Recurrence(match.end(), Amount(0, ((length, unit),)).iso, None, bool(re.search("[-~至到余]", match[0])))
-    written = parts.get("times") or parts.get("bare")
-    if match.re is _EVERY:
-        found = _at_hours(text, _on_days(text, found), match["unit"])
-        if often := _HOW_OFTEN.match(text, found.end):
-            vague = found.approximate or bool(re.search("[-~至到余]", often[0]))
-            found, written = found._replace(end=often.end(), approximate=vague), found.frequency or often["times"]
-    return found._replace(frequency=int(number(str(written)))) if written else found
+    found = Recurrence(match.end(), Amount(0, ((length, unit),)).iso, None, False)
+    if match.re is not _EVERY:
+        return _counted(found, match)
+    found = found._replace(approximate=bool(_ROUGHLY.search(match[0])))
+    found = _at_hours(text, _on_days(text, found), match["unit"])
+    often = _HOW_OFTEN.match(text, found.end)
+    return _counted(found, often) if often else found
+
+
+def _counted(found: Recurrence, match: re.Match[str]) -> Recurrence:
+    """With the number of times that is written, unless listed days or hours have given it."""
+    frequency = found.frequency or int(number(match["times"] or match["bare"]))
+    return Recurrence(match.end(), found.value, frequency, found.approximate or bool(_ROUGHLY.search(match[0])))
 
 
 def _on_days(text: str, found: Recurrence) -> Recurrence:
@@ -93,8 +98,10 @@ def _at_hours(text: str, found: Recurrence, unit: str) -> Recurrence:
     start = found.end - (unit in "晚晨夜")
     while True:
         add_clock(clock := Point(start), text, sure=text[start : start + 1].isdecimal(), likely=False)
-        clocks += [clock] * bool(clock.clock)
-        if not clock.clock or not _AND.match(text, clock.end):
+        if not clock.clock:
+            break
+        clocks.append(clock)
+        if not _AND.match(text, clock.end):
             break
         start = clock.end + 1
     if not clocks:
